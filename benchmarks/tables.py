@@ -1,0 +1,68 @@
+"""Tables to measure on: generated ones, and public ones from a folder with a manifest."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from dbclust.query import literal
+
+_ADULT_LEVELS = (9, 16, 7, 15, 6, 5, 2, 42)
+
+
+def manifest(folder):
+    return json.loads((Path(folder) / "manifest.json").read_text())
+
+
+def load_public(con, folder, name, *, table="t", complete=False, rows=None):
+    """Create `table` from a public data set; return the options that give its columns their roles."""
+    entry = manifest(folder)[name]
+    path = Path(folder) / entry["file"]
+    reader = "read_parquet" if path.suffix == ".parquet" else "read_csv"
+    options = "" if path.suffix == ".parquet" else ", sample_size = -1"
+    where = "WHERE COLUMNS(*) IS NOT NULL" if complete else ""
+    limit = f"LIMIT {rows}" if rows else ""
+    con.execute(
+        f"CREATE OR REPLACE TABLE {table} AS "
+        f"FROM {reader}({literal(str(path))}{options}) {where} {limit}"
+    )
+    return {
+        "columns": entry["numeric"] + entry["categorical"],
+        "numerical": entry["numeric"],
+        "categorical": entry["categorical"],
+    }
+
+
+def _uniform(salt):
+    return f"((hash(range * 1024 + {salt}) >> 11) / 2 ** 53)"
+
+
+def mixed_sql(rows, numeric=6, levels=_ADULT_LEVELS, segments=5):
+    """Rows like adult's: skewed levels, and overlapping segments of uneven size, in `class`."""
+    columns = []
+    for at in range(numeric):
+        noise = " + ".join(_uniform(3 * at + part + 1) for part in range(3))
+        columns.append(f"round(100 * (hash(class, {at}) % 100 / 40 + {noise}), 2) AS n{at}")
+    for at, count in enumerate(levels):
+        draw = _uniform(512 + at)
+        own, other = f"hash(class, {at}, 0) % {count}", f"(({draw} / 0.4) ** 2 * {count})::INT % {count}"
+        columns.append(f"'Level-name ' || if({draw} < 0.4, {other}, {own}) AS c{at}")
+    segment = f"floor({_uniform(0)} ** 1.5 * {segments})::INTEGER"
+    return f"SELECT {', '.join(columns)}, class FROM (SELECT range, {segment} AS class FROM range({rows}))"
+
+
+def load_mixed(con, rows, **shape):
+    con.execute(f"CREATE OR REPLACE TABLE t AS {mixed_sql(rows, **shape)}")
+    return {"exclude": ["class"]}
+
+
+def load_blobs(con, rows, dimensions, seed=0):
+    """Ten Gaussian blobs, placed as scikit-learn's make_blobs places them."""
+    random = np.random.default_rng(seed)
+    blob = random.integers(10, size=rows)
+    points = random.uniform(-10, 10, (10, dimensions))[blob] + random.normal(size=(rows, dimensions))
+    con.register("blobs", pa.table({f"x{at}": x.copy() for at, x in enumerate(points.T)} | {"class": blob}))
+    con.execute("CREATE OR REPLACE TABLE t AS FROM blobs")
+    con.unregister("blobs")
+    return {"exclude": ["class"]}

@@ -1,0 +1,1 @@
+"""The SQL forms: table macros, and the Python functions behind them."""

@@ -1,0 +1,203 @@
+"""The macros on one connection, and the Python functions that they call."""
+
+import json
+import threading
+import time
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+
+from ..calls import Effect, Function
+from ..errors import DbclustError
+from ..functions import FUNCTIONS
+from ..options import SOURCE
+from ..query import literal, quote
+from ..session import IS_DUCKDB_1, Connection, in_transaction, unique_name
+from ..source.files import file_query, is_file
+from ..source.names import catalog_query, resolve, split_name
+from ..source.relation import describe_columns
+from .job import cancel_jobs_on_ctrl_c
+from .plans import failing_sql, macro_sql, plan_sql, reads_source, unseen_by_cursor_sql
+from .probe import Probe
+from .request import Request
+from .run import Run
+
+_FORGOTTEN_SECONDS = 600
+_installing = threading.Lock()
+
+
+def install_on(con: Connection) -> None:
+    if con.execute("SELECT 1 FROM duckdb_variables() WHERE name = 'dbclust_installed'").fetchall():
+        return
+    if in_transaction(con):
+        raise DbclustError("dbclust cannot be installed inside a transaction. COMMIT first.")
+    with _installing:
+        Installation(con).create_macros(con)
+    con.execute("SET VARIABLE dbclust_installed = true")
+
+
+class Installation:
+    """Holds no reference to `con`: a UDF must not touch it, and closing it must free the file."""
+
+    def __init__(self, con: Connection) -> None:
+        self._prefix = f"_{unique_name()}_"
+        self._side = con.cursor()
+        self._guard = threading.RLock()
+        self._probe = Probe(con, con.cursor())
+        self._binding = threading.local()
+        self._runs: dict[int, tuple[Run, int, int]] = {}  # with its connection and query
+        self._numbers = count(1)
+        self._register(con)
+
+    def _register(self, con: Connection) -> None:
+        def add(name: str, function: Any, takes: str | None, gives: str, **how: Any) -> None:
+            how = {"side_effects": True, "null_handling": "special"} | how
+            parameters: Any = takes and takes.split()
+            con.create_function(self._prefix + name, function, parameters, con.sqltype(gives), **how)
+
+        add("reader", self._reader, "VARCHAR", "VARCHAR")
+        add("peek", self._peek, "VARCHAR", "VARCHAR", side_effects=False)
+        add("plan", self._plan, "VARCHAR VARCHAR VARCHAR", "VARCHAR")
+        add("open", self._open, "VARCHAR VARCHAR VARCHAR UBIGINT UBIGINT", "BIGINT")
+        add("load", self._load, None, "BOOLEAN", type="arrow")
+        add("poll", self._poll, "BIGINT INTEGER", "BOOLEAN")
+        add("finish", self._finish, "BIGINT", "STRUCT(size BIGINT, failure VARCHAR)")
+        for function in FUNCTIONS.values():
+            fields = ", ".join(f"{quote(name)} {kind}" for name, kind in function.columns.items())
+            add(function.name, self._serve, "BIGINT BIGINT", f"STRUCT({fields})", type="arrow")
+
+    def create_macros(self, con: Connection) -> None:
+        """TEMP ones for `con`. Cursors cannot see those, so the catalog `dbclust` gets a set too."""
+        macros = [macro_sql(function, self._prefix) for function in FUNCTIONS.values()]
+        con.execute(";".join(f"CREATE OR REPLACE TEMP MACRO {macro}" for macro in macros))
+        self._side.execute("ATTACH IF NOT EXISTS ':memory:' AS dbclust (READ_WRITE)")
+        [(is_ours,)] = self._side.execute(
+            "SELECT coalesce(path, ':memory:') = ':memory:' FROM duckdb_databases() "
+            "WHERE database_name = 'dbclust'"
+        ).fetchall() or [(False,)]
+        if is_ours and not self._has_live_catalog():
+            self._side.execute(";".join(f"CREATE OR REPLACE MACRO dbclust.main.{m}" for m in macros))
+
+    def _has_live_catalog(self) -> bool:
+        """Whether an earlier installation, whose connection is still open, has filled it."""
+        try:
+            self._side.sql("FROM dbclust.main.cluster_models()")
+        except duckdb.Error:
+            return False
+        return True
+
+    def _reader(self, source_json: str | None) -> str:
+        self._binding.reader, self._binding.is_file = "", False
+        try:
+            if not (name := SOURCE.check(json.loads(source_json or "null"))):
+                raise DbclustError("The source is NULL. Give the name of a table, view or file.")
+            parts = split_name(name)
+            if len(parts) > 1 or is_file(name):
+                with self._guard:
+                    entry = resolve(name, self._side.execute(catalog_query(name)).fetchall()[0][0])
+                    if is_file(name) and not entry:
+                        self._binding.reader, self._binding.is_file = file_query(self._side, name), True
+                parts = [name] if entry and entry.name.lower() == name.lower() else parts
+        except (DbclustError, duckdb.Error) as error:
+            return failing_sql(str(error))
+        self._binding.reader = self._binding.reader or f"FROM {quote(*parts)}"
+        return str(self._binding.reader)
+
+    def _peek(self, row_type: str) -> str:
+        self._binding.row_type = row_type
+        return "seen"
+
+    def _plan(self, name: str, arguments: str, caller: str) -> str:
+        function, reader = FUNCTIONS[name], ""
+        given = {key: value for key, value in json.loads(arguments).items() if value is not None}
+        try:
+            settings = function.settings(given)
+            request = Request(name, settings, json.loads(caller), threading.get_ident())
+            if reads_source(function):
+                with self._guard:
+                    fields: Any = self._side.sqltype(vars(self._binding).pop("row_type")).children
+                columns = describe_columns(*zip(*fields, strict=True), None)
+                request = replace(request, columns=columns, is_file=self._binding.is_file)
+                reader = self._binding.reader
+            if IS_DUCKDB_1:
+                cancel_jobs_on_ctrl_c()
+            return plan_sql(function, request, self._prefix, reader, self._refusal(function, request))
+        except DbclustError as error:
+            return failing_sql(str(error))
+
+    def _refusal(self, function: Function, request: Request) -> str:
+        """SQL for why a write on a cursor would not be the write that the caller means, or NULL."""
+        if function.effect is not Effect.WRITE:
+            return "NULL"
+        python = f"dbclust.{function.name}(con, ...) in Python"
+        forms = f"{python}, or UPDATE ... {function.instead}" if function.instead else python
+        caller = request.caller
+        is_autocommit = self._probe.is_autocommit_sql(caller["transaction"], caller["snapshot"])
+        reasons = {
+            "NOT current_setting('immediate_transaction_mode')": (
+                f"CALL {function.name} cannot tell whether this connection is in a transaction. "
+                f"Run dbclust.install() on this very connection or cursor, or use {forms}."
+            ),
+            f"NOT ({is_autocommit})": (
+                f"CALL {function.name} commits by itself, so it cannot run inside a transaction, a "
+                f"prepared statement or another statement. COMMIT first, or use {forms}."
+            ),
+            unseen_by_cursor_sql(request.settings.get("filter")): (
+                f"CALL cannot see the TEMP tables or variables that its filter names. Use {forms}."
+            ),
+        }
+        cases = " ".join(f"WHEN {test} THEN {literal(text)}" for test, text in reasons.items())
+        return f"CASE {cases} END"
+
+    def _open(
+        self, request: str, catalog: str | None, refusal: str | None, connection: int, query: int
+    ) -> int:
+        self._forget(connection, query)
+        with self._guard:
+            cursor, number = self._side.cursor(), next(self._numbers)
+        run = Run(Request.from_json(request), cursor, catalog, refusal)
+        self._runs[number] = run, connection, query
+        return number
+
+    def _forget(self, connection: int, query: int) -> None:
+        """Drop the runs of statements that were interrupted, failed, or not read to the end."""
+        for number, (run, its_connection, its_query) in list(self._runs.items()):
+            is_over = its_connection == connection and its_query != query
+            is_old = time.monotonic() - run.last_used > _FORGOTTEN_SECONDS
+            if (is_over or is_old) and self._runs.pop(number, None):
+                run.close()
+
+    def _run(self, number: int) -> Run:
+        if number not in self._runs:
+            raise DbclustError("This result was left unread for too long. Run the query again.")
+        run = self._runs[number][0]
+        run.last_used = time.monotonic()
+        return run
+
+    def _load(self, number: pa.Array, rows: pa.Array) -> pa.Array:
+        spool = self._run(number[0].as_py()).spool
+        assert spool
+        spool.add(pa.Table.from_struct_array(rows))
+        return rows.is_valid()
+
+    def _poll(self, number: int, branch: int) -> bool:
+        return self._run(number).poll(branch)
+
+    def _finish(self, number: int) -> dict[str, Any]:
+        run = self._run(number)
+        try:
+            size, failure = run.finish()
+        finally:
+            run.close()
+        if not size:
+            self._runs.pop(number, None)
+        return {"size": size, "failure": failure}
+
+    def _serve(self, number: pa.Array, rows: pa.Array) -> pa.Array:
+        found, is_last = self._run(number[0].as_py()).serve(rows.to_numpy())
+        if is_last:
+            self._runs.pop(number[0].as_py(), None)
+        return found

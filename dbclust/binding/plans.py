@@ -1,0 +1,91 @@
+"""The SQL that a macro expands to."""
+
+import re
+
+from ..calls import Effect, Function
+from ..query import literal, quote, template
+from ..source.names import catalog_query, split_name
+from ..source.relation import filter_sql
+from .request import Request
+from .spool import sent_sql
+
+
+def reads_source(function: Function) -> bool:
+    """Whether the caller's statement reads the source. A writer reads it in its own transaction."""
+    return function.has_source and function.effect is not Effect.WRITE
+
+
+def macro_sql(function: Function, prefix: str) -> str:
+    required = [quote(option.name) for option in function.required]
+    optional = [quote(option.name) for option in function.options]
+    return template(
+        "macro",
+        name=function.name,
+        parameters=[*required, *(f"{name} := NULL" for name in optional)],
+        arguments=[f"{name}: {name}" for name in required + optional] or ["'none': NULL"],
+        function=literal(function.name),
+        prefix=prefix,
+        peek=template("peek", prefix=prefix) if reads_source(function) else "",
+    )
+
+
+def failing_sql(message: str) -> str:
+    """Fails while binding, with the bare message: an exception would add a traceback to it."""
+    return f"FROM query(error({literal(message)}))"
+
+
+def plan_sql(
+    function: Function, request: Request, prefix: str, reader: str, refusal: str
+) -> str:
+    fetch = f"{prefix}{function.name}"
+    source, loading = "", "true"
+    if request.columns:
+        source, loading = _loading_sql(function, request, prefix, reader)
+    if function.effect is Effect.ROWS:
+        kept, names = function.layout(request.columns, request.settings)
+        columns = [f"{column.sql} AS {quote(column.name)}" for column in kept]
+        columns += [f"found.{quote(ours)} AS {quote(name)}" for ours, name in names.items()]
+        output = template("source_rows", columns=columns, fetch=fetch)
+    else:
+        output = template("report_rows", fetch=fetch)
+    return template(
+        "call",
+        prefix=prefix,
+        request=literal(request.to_json()),
+        catalog=f"({catalog_query(request.settings['source'])})" if function.has_source else "NULL",
+        refusal=refusal,
+        source=source,
+        loading=loading,
+        output=output,
+    )
+
+
+def _loading_sql(function: Function, request: Request, prefix: str, reader: str) -> tuple[str, str]:
+    """The source is read once, so one-shot streams and volatile views are safe."""
+    settings, columns = request.settings, request.columns
+    names = ", ".join(column.sql for column in columns)
+    is_ordered = function.effect is Effect.ROWS or function.needs_row_order
+    key = "row_number() OVER () - 1" if is_ordered else "NULL::BIGINT"
+    held = "MATERIALIZED" if function.effect is Effect.ROWS else "NOT MATERIALIZED"
+    alias = quote(split_name(settings["source"])[-1])
+    source = (
+        f"dbclust_source (row_key, chosen, {names}) AS {held} "
+        f"(SELECT {key}, {filter_sql(settings.get('filter'))}, * FROM ({reader}) AS {alias}),"
+    )
+    sent = ", ".join(f"{column.sql} := {sent_sql(column, settings)}" for column in columns)
+    row = f"struct_pack(row_key, chosen, {sent})"
+    loading = f"(SELECT count({prefix}load((FROM dbclust_opened), {row})) >= 0 FROM dbclust_source)"
+    return source, loading
+
+
+def unseen_by_cursor_sql(predicate: str | None) -> str:
+    """True if a filter names what a cursor lacks or sees otherwise: variables and TEMP objects."""
+    if not predicate:
+        return "false"
+    if re.search(r"getvariable|\$\w", re.sub(r"'[^']*'", "", predicate), re.IGNORECASE):
+        return "true"
+    words = literal(" " + re.sub(r"\W+", " ", predicate.lower()) + " ")
+    return (
+        "EXISTS (FROM information_schema.tables WHERE table_catalog = 'temp' AND contains("
+        rf"{words}, ' ' || trim(regexp_replace(lower(table_name), '[^\pL\pN_]+', ' ', 'g')) || ' '))"
+    )

@@ -1,0 +1,147 @@
+"""One execution of a SQL form, from its first row in to its last row out."""
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+
+import duckdb
+import pyarrow as pa
+
+from ..calls import Call, Effect, Output
+from ..errors import DbclustError
+from ..functions import FUNCTIONS
+from ..models.store import ModelStore, uncommitted_changes
+from ..pipeline.writing import require_writable
+from ..query import literal, quote
+from ..rows import Array
+from ..session import Connection, Session, thread_count
+from ..source.files import is_file, is_text_file
+from ..source.names import resolve
+from ..source.opening import find_entry, no_such_table, open_entry
+from ..source.relation import Source
+from ..work import CancelledError, Work
+from . import spool
+from .job import Job
+from .request import Request
+
+
+class Run:
+    def __init__(self, request: Request, cursor: Connection, catalog: str | None, refusal: str | None) -> None:
+        self.last_used = time.monotonic()
+        self._request, self._cursor = request, cursor
+        self._function = FUNCTIONS[request.function]
+        self._settings = self._function.settings(request.settings)
+        self._entry = resolve(self._settings["source"], catalog) if catalog else None
+        self._guard = threading.Lock()
+        self._job: Job[Output] | None = None
+        self._callers_branch: int | None = None
+        self._output: Output | None = None
+        self._unserved = 0
+        self._refusal = refusal
+        self._follow_caller()
+        self.spool = spool.Spool(cursor, request.columns) if request.columns else None
+
+    def _follow_caller(self) -> None:
+        caller = self._request.caller
+        statements = ["SET enable_progress_bar = false", f"USE {quote(caller['database'])}"]
+        if self._function.effect is Effect.WRITE and caller["search_path"]:
+            statements.append(f"SET search_path = {literal(caller['search_path'])}")
+        if self._settings.get("filter"):
+            statements.append(f"SET SESSION TimeZone = {literal(caller['time_zone'])}")
+        for statement in statements:
+            with suppress(duckdb.InvalidInputException):  # the configuration is locked
+                self._cursor.execute(statement).fetchall()
+
+    def poll(self, branch: int) -> bool:
+        """Whether this branch of the statement may stop waiting."""
+        if threading.get_ident() == self._request.thread:
+            self._callers_branch = branch
+        elif self._callers_branch == 1 - branch:
+            return True
+        elif self._callers_branch == branch:
+            self._callers_branch = None
+        return bool(self._refusal) or self._started().is_ready()
+
+    def _started(self) -> Job[Output]:
+        with self._guard:
+            if self._job is None:
+                self._job = Job(Session(self._cursor, Work(thread_count(self._cursor))), self._task)
+            return self._job
+
+    def finish(self) -> tuple[int, str | None]:
+        """The number of result rows, or else the message of what went wrong."""
+        if self._refusal:
+            return 0, self._refusal
+        while True:
+            job = self._started()
+            job.finish()
+            if not (job.was_abandoned and job.error):
+                break
+            self._job = None  # the statement was only held up, and what it did was rolled back
+        if isinstance(job.error, CancelledError):
+            return 0, "Interrupted; nothing was written."
+        if isinstance(job.error, DbclustError | duckdb.Error):
+            return 0, str(job.error)
+        if job.error:
+            raise job.error
+        assert job.result
+        self._output, self._unserved = job.result, job.result.size
+        return job.result.size, None
+
+    def serve(self, rows: Array) -> tuple[pa.StructArray, bool]:
+        """Result rows, and whether they were the last."""
+        assert self._output
+        found = self._output.arrow(self._function.columns, rows)
+        with self._guard:
+            self._unserved -= len(rows)
+            return found, self._unserved <= 0
+
+    def close(self) -> None:
+        """Stop the job, and drop the cursor with its temporary tables."""
+        if job := self._job:
+            job.cancel()
+            job.finish()
+        self._job = self.spool = None
+        self._cursor.close()
+
+    def _task(self, session: Session, await_commit: Callable[[], None]) -> Output:
+        caller = self._request.caller
+        changes = uncommitted_changes(caller["uncommitted_models"], caller["transaction"])
+        if self.spool:
+            self.spool.flush()
+        opener = self._spooled_source if self.spool else self._writable_source
+        call = Call(session, self._settings, ModelStore(session, changes), lambda: opener(session))
+        with self._function.transaction(session, self._settings):
+            output = self._function.run(call)
+            if self._function.effect is Effect.WRITE:
+                await_commit()
+        return output
+
+    def _spooled_source(self, session: Session) -> Source:
+        name, entry, columns = self._settings["source"], self._entry, self._request.columns
+        if entry:
+            columns = tuple(
+                replace(each, comment=entry.comments.get(each.name, ""), is_key=each.name in entry.keys)
+                for each in columns
+            )
+        from_text = self._request.is_file and is_text_file(name)
+        return Source(session, entry.name if entry else name, spool.TABLE, columns, None, from_text)
+
+    def _writable_source(self, session: Session) -> Source:
+        name, function = self._settings["source"], self._function
+        if self._entry is None and not is_file(name):
+            missing = no_such_table(session, name)
+            raise DbclustError(f"{missing} For a frame or a CTE, use {function.instead}.")
+        entry = require_writable(self._entry, name, function.instead)
+        if entry.database == "temp":
+            raise DbclustError(
+                f"{name} is a TEMP table, which CALL cannot reach. Use "
+                f"dbclust.{function.name}(con, ...) in Python, or {function.instead}."
+            )
+        # Comments and keys are read again: another writer may have had its turn since.
+        current = find_entry(session, entry.sql)
+        if current is None:
+            raise no_such_table(session, name)
+        return open_entry(session, current, self._settings.get("filter"))

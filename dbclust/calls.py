@@ -1,0 +1,178 @@
+"""A function's declaration, and one call of it. SQL and Python both run functions through here."""
+
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
+
+import numpy as np
+import pyarrow as pa
+
+from .errors import DbclustError
+from .models.store import ModelStore
+from .options import SOURCE, Option, Settings
+from .rows import Array
+from .session import Session
+from .source.names import fold_name, split_name
+from .source.relation import Column, Source
+from .work import POLL_SECONDS
+
+# The types that results have, as SQL spells them.
+ARROW_TYPES = {
+    "BOOLEAN": pa.bool_(),
+    "INTEGER": pa.int32(),
+    "BIGINT": pa.int64(),
+    "DOUBLE": pa.float64(),
+    "VARCHAR": pa.string(),
+    "TIMESTAMP": pa.timestamp("us"),
+    "DOUBLE[]": pa.list_(pa.float64()),
+    "VARCHAR[]": pa.list_(pa.string()),
+    "MAP(VARCHAR, VARCHAR)": pa.map_(pa.string(), pa.string()),
+}
+LABEL = "cluster"
+
+
+class Effect(Enum):
+    REPORT = "returns a table of its own"
+    ROWS = "returns the source's rows, with more columns"
+    WRITE = "changes the database"
+
+
+@dataclass
+class Call:
+    session: Session
+    settings: Settings
+    models: ModelStore
+    open_source: Callable[[], Source]
+    _source: Source | None = None
+
+    # Not a cached_property: Python 3.11 locks those class-wide, and opening a view may run a call.
+    @property
+    def source(self) -> Source:
+        self._source = self._source or self.open_source()
+        return self._source
+
+
+class Output(NamedTuple):
+    """A result, by rows: `take` gives the values of its columns at some row numbers."""
+
+    size: int
+    take: Callable[[Array], Mapping[str, Any]]
+
+    @classmethod
+    def of(cls, columns: Mapping[str, Any]) -> "Output":
+        def take(rows: Array) -> dict[str, Any]:
+            return {
+                name: values[rows] if isinstance(values, np.ndarray) else [values[at] for at in rows]
+                for name, values in columns.items()
+            }
+
+        return cls(len(next(iter(columns.values()))), take)
+
+    @classmethod
+    def of_records(cls, records: list[dict[str, Any]]) -> "Output":
+        return cls(
+            len(records),
+            lambda rows: {name: [records[at][name] for at in rows] for name in records[0]},
+        )
+
+    @classmethod
+    def per_row(cls, places: Array, take: Callable[[Array], Mapping[str, Any]]) -> "Output":
+        """For every source row, from `take` over those that took part; NULL for the others."""
+
+        def spread(rows: Array) -> Mapping[str, Any]:
+            at = places[rows]
+            is_absent = at < 0
+            if not is_absent.any():
+                return take(at)
+            order = pa.array(np.cumsum(~is_absent) - 1, mask=is_absent)
+            return {name: _to_arrow(each).take(order) for name, each in take(at[~is_absent]).items()}
+
+        return cls(len(places), spread)
+
+    def arrow(self, columns: Mapping[str, str], rows: Array | None = None) -> pa.StructArray:
+        rows = np.arange(self.size) if rows is None else rows
+        values = self.take(rows) if len(rows) else dict.fromkeys(columns, ())
+        arrays = [_to_arrow(values[name], ARROW_TYPES[kind]) for name, kind in columns.items()]
+        return pa.StructArray.from_arrays(arrays, list(columns))
+
+    def table(self, columns: Mapping[str, str]) -> pa.Table:
+        return pa.table(self.arrow(columns).flatten(), list(columns))
+
+
+def _to_arrow(values: Any, kind: pa.DataType | None = None) -> pa.Array:
+    if isinstance(values, pa.Array):
+        return values if kind is None else values.cast(kind)
+    if isinstance(values, np.ndarray) and values.ndim == 2:
+        offsets = np.arange(len(values) + 1, dtype=np.int32) * values.shape[1]
+        return _to_arrow(pa.ListArray.from_arrays(offsets, values.ravel()), kind)
+    return pa.array(values, kind)
+
+
+@dataclass(frozen=True)
+class Function:
+    name: str
+    summary: str
+    effect: Effect
+    required: tuple[Option, ...]
+    options: tuple[Option, ...]
+    columns: Mapping[str, str]  # name to SQL type; for Effect.ROWS, those that are added
+    run: Callable[[Call], Output]
+    check: Callable[[Settings], None] = lambda settings: None
+    instead: str = ""  # for Effect.WRITE on a source: the form that writes nothing
+    needs_row_order: bool = False  # for Effect.REPORT: whether results name rows by number
+
+    @property
+    def has_source(self) -> bool:
+        return SOURCE in self.required
+
+    def settings(self, given: Mapping[str, Any]) -> Settings:
+        options = (*self.required, *self.options)
+        settings = {option.name: option.check(given.get(option.name)) for option in options}
+        for option in self.required:
+            if settings[option.name] is None:
+                raise DbclustError(f"{self.name} needs `{option.name}`. {option.help}")
+        self.check(settings)
+        return settings
+
+    def layout(
+        self, columns: tuple[Column, ...], settings: Settings
+    ) -> tuple[list[Column], dict[str, str]]:
+        """For Effect.ROWS: the source's columns that stay, and what each of ours is called."""
+        label = settings["label_column"] if LABEL in self.columns else None
+        kept = [each for each in columns if fold_name(each.name) != fold_name(label or "")]
+        taken = {fold_name(each.name) for each in kept} | {fold_name(label or "")}
+        names = {}
+        for ours in self.columns:
+            name = ours
+            while fold_name(name) in taken:
+                name = f"dbclust_{name}"
+            names[ours] = label if label and ours == LABEL else name
+        return kept, names
+
+    @contextmanager
+    def transaction(self, session: Session, settings: Settings) -> Iterator[None]:
+        """Writers of one table, or of models, take turns: DuckDB would abort all but the first."""
+        with ExitStack() as held:
+            for lock in _locks(settings) if self.effect is Effect.WRITE else ():
+                while not lock.acquire(timeout=POLL_SECONDS):
+                    session.work.check()
+                held.callback(lock.release)
+            with session.transaction():
+                yield
+
+
+_write_locks: "WeakValueDictionary[str, threading.Lock]" = WeakValueDictionary()
+_write_locks_guard = threading.Lock()
+
+
+def _locks(settings: Settings) -> list[threading.Lock]:
+    source = settings.get("source")
+    names = [f"table {fold_name(split_name(source)[-1])}"] if source else []
+    if settings.get("model") or not source:
+        names.append("models")
+    with _write_locks_guard:
+        return [_write_locks.setdefault(name, threading.Lock()) for name in names]

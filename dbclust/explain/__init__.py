@@ -1,0 +1,1 @@
+"""Functions that describe a table or a clustering, and write nothing."""

@@ -1,0 +1,1 @@
+"""From columns to arrays: roles, statistics, sampling and encoding."""

@@ -1,0 +1,50 @@
+"""Which categorical columns are related to no other column."""
+
+import numpy as np
+
+from ..rows import Array, Rows, cross_table
+
+_MOST_ROWS = 5_000
+_LEAST_ROWS = 40  # fewer cannot show that a column is unrelated
+_NUMBER_BINS = 8
+_MOST_LEVELS = 24
+_SIGNIFICANT = 3.5  # standard normal deviates, for one comparison
+_NEGLIGIBLE = 0.02  # chi-squared per row, beyond what chance gives
+
+
+def unrelated_categories(rows: Rows, random: np.random.Generator) -> Array:
+    """A flag per categorical column. None is set if no column would be left."""
+    categories, numbers = rows.codes.shape[1], rows.numbers.shape[1]
+    unrelated = np.zeros(categories, bool)
+    if not categories or rows.counts.sum() < _LEAST_ROWS:
+        return unrelated
+    rows = rows.subsample(_MOST_ROWS, random)
+    counts = rows.counts / (rows.counts.min() if rows.is_sample else 1)
+    binned = [*np.minimum(rows.codes.T, _MOST_LEVELS - 1), *map(_bins, rows.numbers.T)]
+    threshold = np.sqrt(_SIGNIFICANT**2 + 2 * np.log(len(binned)))
+    for column in range(categories):
+        unrelated[column] = not any(
+            _are_related(binned[column], other, counts, threshold)
+            for at, other in enumerate(binned)
+            if at != column
+        )
+    return unrelated & (numbers > 0 or not unrelated.all())
+
+
+def _bins(values: Array) -> Array:
+    edges = np.sort(values)[len(values) * np.arange(1, _NUMBER_BINS) // _NUMBER_BINS]
+    return np.asarray(np.searchsorted(edges, values) + np.searchsorted(edges, values, "right"))
+
+
+def _are_related(first: Array, second: Array, counts: Array, threshold: float) -> bool:
+    """Pearson's test, with the Wilson-Hilferty approximation of its distribution."""
+    seen = cross_table(first, second, counts, (first.max() + 1, second.max() + 1))
+    seen = seen[seen.any(axis=1)][:, seen.any(axis=0)]
+    freedom = (seen.shape[0] - 1) * (seen.shape[1] - 1)
+    if not freedom:
+        return False
+    expected = np.outer(seen.sum(axis=1), seen.sum(axis=0)) / seen.sum()
+    statistic = ((seen - expected) ** 2 / expected).sum()
+    spread = 2 / (9 * freedom)
+    deviate = ((statistic / freedom) ** (1 / 3) - 1 + spread) / np.sqrt(spread)
+    return bool(deviate > threshold and statistic - freedom > _NEGLIGIBLE * seen.sum())

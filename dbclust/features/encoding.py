@@ -1,0 +1,155 @@
+"""The frozen way from a source's columns to arrays."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+
+from ..errors import DbclustError
+from ..rows import Array, Space
+from ..source.relation import Column, Source
+from .categories import Category
+from .numbers import Number
+from .readings import MARKERS, Reading, holds_text, natural_kind, number_sql, present_sql, text_sql
+from .roles import Survey
+from .sample import Sample
+from .text_values import read_text
+
+
+@dataclass(frozen=True)
+class Encoding:
+    numbers: tuple[Number, ...]
+    categories: tuple[Category, ...]
+    names: tuple[str, ...]  # in the source's order; the arrays' order depends on contents alone
+    skips_missing: bool
+
+    @property
+    def readings(self) -> list[Reading]:
+        return [each.reading for each in self.numbers] + [each.reading for each in self.categories]
+
+    @cached_property
+    def space(self) -> Space:
+        weights = np.array([each.reading.weight for each in self.categories])
+        return Space(
+            np.array([len(each.keys) for each in self.categories], np.int64),
+            entropy_weights([each.entropy for each in self.categories]) * weights,
+            weights,
+            np.array([each.reading.weight for each in self.numbers]),
+        )
+
+    def keeping_categories(self, kept: Array) -> Self:
+        categories = tuple(self.categories[at] for at in kept)
+        used = {each.reading.name for each in self.numbers} | {each.reading.name for each in categories}
+        names = tuple(name for name in self.names if name in used)
+        return replace(self, categories=categories, names=names)
+
+    def describe(self, numbers: Array, codes: Array) -> dict[str, str | None]:
+        """One encoded row, in the user's units and spellings."""
+        texts: dict[str, str | None] = {}
+        for number, value in zip(self.numbers, numbers, strict=True):
+            texts[number.reading.name] = number.text(float(number.unscaled(value)))
+        for category, code in zip(self.categories, codes, strict=True):
+            texts[category.reading.name] = category.text(code)
+        return {name: texts[name] for name in self.names}
+
+    def values_sql(self, source: Source) -> list[str]:
+        """What to select for `encode`."""
+        pairs = [(each, source.column(each.name, "the model")) for each in self.readings]
+        return [number_sql(*pair) if pair[0].is_numeric else text_sql(pair[1]) for pair in pairs]
+
+    def encode(self, values: Sequence[pa.Array]) -> tuple[Array, Array]:
+        count, split = len(values[0]), len(self.numbers)
+        numbers = np.empty((split, count))
+        for at, number in enumerate(self.numbers):
+            numbers[at] = number.scaled(values[at].to_numpy(zero_copy_only=False))
+        codes = np.empty((len(self.categories), count), np.int32)
+        for at, category in enumerate(self.categories):
+            codes[at] = category.codes(values[split + at])
+        return np.ascontiguousarray(numbers.T), np.ascontiguousarray(codes.T)
+
+    def adapt(self, source: Source) -> tuple[Self, Source]:
+        """This encoding for another source, whose columns may be typed or spelt differently."""
+        numbers = [replace(each, reading=_reread(source, each.reading)) for each in self.numbers]
+        categories = [_with_blanks(source, each) for each in self.categories]
+        adapted = replace(self, numbers=tuple(numbers), categories=tuple(categories))
+        pairs = [(each, source.column(each.name, "the model")) for each in adapted.readings]
+        if self.skips_missing:
+            source = source.where(present_sql(*pair) for pair in pairs)
+        return adapted, source
+
+
+def entropy_weights(entropies: Sequence[float]) -> Array:
+    return np.array(entropies, float) / (sum(sorted(entropies)) or 1.0)
+
+
+def _reread(source: Source, reading: Reading) -> Reading:
+    column = source.column(reading.name, "the model")
+    if holds_text(column):
+        is_date = reading.kind != "number"
+        return read_text(source, column, reading, dates=is_date, required=True) or reading
+    if not _is_compatible(reading, column) and _has_values(source, column):
+        raise DbclustError(
+            f"Column {column.name!r} of {source.name} is {column.type}, but the model was fitted "
+            f"on a {reading.kind} there. Convert the column."
+        )
+    return reading
+
+
+def _is_compatible(reading: Reading, column: Column) -> bool:
+    kinds = {reading.kind, "number" if column.type_id == "boolean" else natural_kind(column)}
+    return len(kinds) == 1 or kinds == {"date", "timestamp"}
+
+
+def _has_values(source: Source, column: Column) -> bool:
+    return bool(source.session.rows(f"SELECT count({column.sql}) FROM {source.rows}")[0][0])
+
+
+def _with_blanks(source: Source, category: Category) -> Category:
+    """In a file, a marker that the fit never saw as a level is a missing value."""
+    if not source.is_text_file:
+        return category
+    keys = set(category.keys.to_pylist())
+    blanks = tuple(marker for marker in MARKERS if marker not in keys)
+    return replace(category, reading=replace(category.reading, blanks=blanks))
+
+
+def learn_encoding(
+    survey: Survey, sample: Sample, scale: str, clip: bool, skips_missing: bool
+) -> tuple[Encoding, Array, Array]:
+    """The encoding, and the sample's numbers and codes."""
+    counts = sample.counts
+    numbers: list[tuple[Number, Array]] = []
+    categories: list[tuple[Category, Array]] = []
+    for role in survey.used:
+        values = sample.values[role.column.sql].combine_chunks()
+        if role.levels:
+            keys = sample.values[f"{role.column.sql}_key"].combine_chunks()
+            categories.append(Category.learn(role.reading, role.levels.entropy, values, keys, counts))
+        elif role.numbers:
+            raw = values.to_numpy(zero_copy_only=False)
+            number = Number.learn(role.reading, role.numbers, raw, counts, scale, clip)
+            numbers.append((number, number.scaled(raw)))
+    numbers.sort(key=lambda each: (round(float(each[1] @ counts / counts.sum()), 5), _name(each[0])))
+    categories.sort(key=lambda each: (each[0].entropy, len(each[0].keys), _name(each[0])))
+    encoding = Encoding(
+        tuple(number for number, _ in numbers),
+        tuple(category for category, _ in categories),
+        tuple(role.column.name for role in survey.used),
+        skips_missing,
+    )
+    return (
+        encoding,
+        _side_by_side([scaled for _, scaled in numbers], len(counts), np.float64),
+        _side_by_side([codes for _, codes in categories], len(counts), np.int32),
+    )
+
+
+def _name(feature: Number | Category) -> str:
+    return feature.reading.name.lower()
+
+
+def _side_by_side(columns: list[Array], count: int, dtype: type) -> Array:
+    return np.ascontiguousarray(np.array(columns, dtype).reshape(len(columns), count).T)

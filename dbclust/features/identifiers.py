@@ -1,0 +1,54 @@
+"""Telling keys and identifiers from measurements."""
+
+import re
+
+from ..source.relation import Column, Source
+from .readings import INTEGER_TYPES, Reading, number_sql
+from .statistics import Levels, Range
+
+_ALWAYS = {"id", "uuid", "guid", "rowid"}
+_IF_UNIQUE = {"key", "pk", "no", "nr", "num", "number", "code", "ref", "index", "idx", "row"}
+_IF_UNIQUE |= {"sku", "serial", "phone", "account", "email", "name", "unnamed"}
+_NEARLY_ALL = 0.9
+_LEAST_ROWS = 10  # in fewer, values are all distinct by chance
+_LEAST_ROWS_WITH_GAPS = 50
+_COUNTER_GAPS = 1.25
+
+
+def _words(name: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)]
+
+
+def is_identifier_by_name(column: Column) -> bool:
+    words = _words(column.name)
+    is_named_so = bool(words) and words[-1] in _ALWAYS and column.type_id != "boolean"
+    return column.is_key or column.type_id == "uuid" or is_named_so
+
+
+def _is_named_like_key(name: str) -> bool:
+    words = _words(name)
+    return bool(words) and (words[-1] in _IF_UNIQUE or words[0] == "id" or words[-1].endswith("id"))
+
+
+def is_identifier_text(column: Column, found: Levels) -> bool:
+    if found.like_uuids:
+        return True
+    is_enough = found.present >= _LEAST_ROWS or (found.present > 2 and _is_named_like_key(column.name))
+    return is_enough and found.levels > _NEARLY_ALL * found.present
+
+
+def is_identifier_number(source: Source, column: Column, reading: Reading, found: Range) -> bool:
+    """A row counter, perhaps with rows deleted, or unique whole numbers named like a key."""
+    rows, span = found.present, found.high - found.low + 1
+    if reading.kind != "number" or span < rows or rows < max(source.row_count, _LEAST_ROWS):
+        return False
+    gaps = _COUNTER_GAPS if rows >= _LEAST_ROWS_WITH_GAPS else 1
+    is_counter = span <= gaps * rows and (column.type_id in INTEGER_TYPES or reading.pattern)
+    if not (is_counter or _is_named_like_key(column.name)):
+        return False
+    value = number_sql(reading, column)
+    [(distinct, are_whole)] = source.session.rows(
+        f"SELECT count(DISTINCT value), bool_and(value = floor(value)) "
+        f"FROM (SELECT {value} AS value FROM {source.rows})"
+    )
+    return bool(distinct == rows and are_whole)

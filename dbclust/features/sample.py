@@ -1,0 +1,71 @@
+"""The rows that a fit sees: all the distinct ones with their counts, or a sample of them."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from ..errors import DbclustError
+from ..limits import EXACT_ROWS, MOST_FITTED_ROWS, SAMPLE_ROWS
+from ..query import template
+from ..rows import Array
+from .readings import key_sql, number_sql, text_sql
+from .roles import Role, Survey
+
+
+class Sample(NamedTuple):
+    values: pa.Table  # per used column `c3`, and for a categorical one also `c3_key`
+    counts: Array
+    is_partial: bool
+
+
+def draw_sample(survey: Survey, most: int | None, seed: int) -> Sample:
+    source, session = survey.source, survey.source.session
+    exact_limit = EXACT_ROWS if most is None else most or MOST_FITTED_ROWS
+    if source.row_count <= exact_limit:
+        return _distinct_rows(survey, source.rows, 0.0)
+    row_hash = _row_hash(survey.used)
+    sql = template("sample", row_hash=row_hash, rows=source.rows, seed=seed, size=exact_limit + 1)
+    top, threshold = session.arrow(sql), 0.0
+    if len(top) > exact_limit:
+        if most == 0:
+            raise DbclustError(
+                f"{source.name} has over {MOST_FITTED_ROWS:,} distinct rows, the limit of an exact "
+                "fit. Leave `sample` out, or set it to a number of rows."
+            )
+        size = most or SAMPLE_ROWS
+        top, threshold = top.slice(0, size), top["priority"][size].as_py()
+    with session.registered(top) as chosen:
+        rows = f"(FROM {source.rows} WHERE {row_hash} IN (SELECT row_hash FROM {chosen}))"
+        return _distinct_rows(survey, rows, threshold)
+
+
+def _row_hash(roles: list[Role]) -> str:
+    """Hashes keys, not spellings, and takes columns in an order that their contents decide."""
+    parts = []
+    for role in sorted(roles, key=lambda role: (_fingerprint(role), role.column.name.lower())):
+        if role.levels:
+            parts.append(key_sql(role.reading, text_sql(role.column), role.levels.is_padded))
+        else:
+            parts.append(number_sql(*role.pair))
+    return f"hash({', '.join(parts)})"
+
+
+def _fingerprint(role: Role) -> tuple[float, ...]:
+    return (0, *role.numbers) if role.numbers else (1, *(role.levels or ())[:3])
+
+
+def _distinct_rows(survey: Survey, rows: str, threshold: float) -> Sample:
+    values, keys = [], []
+    for role in survey.used:
+        name = role.column.sql
+        if role.levels:
+            values.append(f"{text_sql(role.column)} AS {name}")
+            keys.append(f"{key_sql(role.reading, name, role.levels.is_padded)} AS {name}_key")
+        else:
+            values.append(f"{number_sql(*role.pair)} AS {name}")
+    sql = template("distinct_rows", values=values, keys=keys, rows=rows)
+    found = survey.source.session.arrow(sql)
+    # A whole number of 1/1024ths adds up exactly, in any order.
+    counts = np.maximum(found["copies"].to_numpy(), np.round(threshold * 1024) / 1024)
+    return Sample(found, counts, threshold > 0)

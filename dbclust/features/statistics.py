@@ -1,0 +1,74 @@
+"""Exact statistics of whole columns, from SQL. None depends on the order of rows."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..query import literal, literals, template
+from ..source.relation import Column, Source
+from .readings import (
+    LIKE_NUMBER,
+    NUMBER_MARKERS,
+    Reading,
+    key_sql,
+    number_sql,
+    text_sql,
+    trimmed_sql,
+)
+
+_COLUMNS_PER_SCAN = 32  # grouping sets cost the square of their number
+
+
+class Range(NamedTuple):
+    present: int = 0
+    low: float = 0.0
+    high: float = 0.0
+
+
+class Levels(NamedTuple):
+    present: int = 0
+    levels: int = 0  # without the missing one
+    entropy: float = 0.0
+    is_padded: bool = False
+    has_codes: bool = False  # such as EU: then NA is a place
+    markers: int = 0
+    like_numbers: int = 0
+    like_uuids: bool = False
+
+
+def measure_ranges(source: Source, columns: Sequence[tuple[Reading, Column]]) -> list[Range]:
+    if not columns:
+        return []
+    numbers = (f"{number_sql(*pair)} AS {pair[1].sql}" for pair in columns)
+    found = source.session.rows(template("ranges", numbers=numbers, rows=source.rows))
+    return [Range(*row) if row[0] else Range() for row in found]
+
+
+def count_levels(source: Source, columns: Sequence[tuple[Reading, Column]]) -> list[Levels]:
+    found: dict[str, Levels] = {}
+    alike: dict[str, list[Column]] = {}
+    for reading, column in columns:
+        alike.setdefault(key_sql(reading, "spelling"), []).append(column)
+    for key, group in alike.items():
+        for start in range(0, len(group), _COLUMNS_PER_SCAN):
+            sql = _levels_sql(source, key, group[start : start + _COLUMNS_PER_SCAN])
+            found |= {feature: Levels(*rest) for feature, *rest in source.session.rows(sql)}
+    return [found.get(column.sql, Levels()) for _, column in columns]
+
+
+def _levels_sql(source: Source, key: str, columns: list[Column]) -> str:
+    frequencies = template(
+        "frequencies",
+        key=key,
+        trimmed=trimmed_sql("spelling"),
+        feature=" ".join(f"WHEN {each.sql} IS NOT NULL THEN '{each.sql}'" for each in columns),
+        columns=[column.sql for column in columns],
+        texts=(f"{text_sql(column)} AS {column.sql}" for column in columns),
+        rows=source.rows,
+    )
+    return template(
+        "entropy",
+        frequencies=frequencies,
+        row_count=source.row_count,
+        markers=literals(NUMBER_MARKERS),
+        like_number=literal(LIKE_NUMBER),
+    )

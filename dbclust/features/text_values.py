@@ -1,0 +1,111 @@
+"""Whether a text column holds numbers or dates, and how they are written."""
+
+from dataclasses import replace
+from typing import Any
+
+from ..errors import DbclustError
+from ..query import literals, template
+from ..source.relation import Column, Source
+from .readings import NUMBER_MARKERS, Reading, folded_sql, parse_sql, text_sql
+
+_NUMBER_PATTERNS = ("point", "comma")
+_DAYS = (
+    *(f"%{a}{mark}%{b}{mark}%{year}" for year in "Yy" for mark in "/.-" for a, b in ("dm", "md")),
+    *("%Y.%m.%d", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d %Y"),
+    *("%b %d, %Y", "%B %d, %Y", "%A, %B %d, %Y", "%a, %d %b %Y"),
+)
+_CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
+_DATE_PATTERNS = ("iso", *(day + clock for day in _DAYS for clock in _CLOCKS))
+_STRAY_SHARE = 0.05  # up to this share of other text makes a column of numbers with mistakes
+_LEAST_LEVELS_FOR_STRAYS = 20
+_EXAMPLES = 50
+
+
+def read_text(
+    source: Source, column: Column, reading: Reading, *, dates: bool, required: bool
+) -> Reading | None:
+    """The reading that parses every value, or None if the column is not one of numbers or dates.
+
+    If `required`, it is known to be, and `reading.pattern` settles a doubt.
+    """
+    patterns = _date_patterns(source, column) if dates else _NUMBER_PATTERNS
+    if not patterns and not required:
+        return None
+    patterns = patterns or ("iso",)
+    found = _try_patterns(source, column, patterns)
+    if not found["present"]:
+        return reading if required else None
+    is_code = found["has_leading_zero"] or (
+        found["is_fixed_width"] and found["levels"] == found["present"] > _LEAST_LEVELS_FOR_STRAYS
+    )
+    if is_code and not required:
+        return None
+    fitting = [at for at, failures in enumerate(found["failures"]) if not failures]
+    if not fitting:
+        _refuse_strays(column, found, "date" if dates else "number", required)
+        return None
+    pattern = patterns[fitting[0]]
+    if reading.pattern in (patterns[at] for at in fitting):
+        pattern = reading.pattern
+    elif len({found["checksums"][at] for at in fitting}) > 1:
+        _refuse_doubt(column, found, dates)
+    if required and reading.is_numeric and reading.kind != "number":
+        return replace(reading, pattern=pattern)
+    kind = "number" if not dates else "timestamp" if pattern == "iso" or ":" in pattern else "date"
+    return replace(reading, kind=kind, pattern=pattern)
+
+
+def _date_patterns(source: Source, column: Column) -> tuple[str, ...]:
+    """The patterns worth trying on every value: those that fit most of the commonest ones."""
+    key = folded_sql(text_sql(column))
+    examples = (
+        f"SELECT {key} AS key FROM {source.rows} WHERE regexp_matches(key, '[0-9].*[0-9]') "
+        f"GROUP BY ALL ORDER BY count(*) DESC, key LIMIT {_EXAMPLES}"
+    )
+    shares = (f"count({parse_sql('key', pattern)}) / count(*)" for pattern in _DATE_PATTERNS)
+    [row] = source.session.rows(f"SELECT {', '.join(shares)} FROM ({examples})")
+    return tuple(each for each, share in zip(_DATE_PATTERNS, row, strict=True) if (share or 0) > 0.5)
+
+
+def _try_patterns(source: Source, column: Column, patterns: tuple[str, ...]) -> dict[str, Any]:
+    values = [f"value{at}" for at in range(len(patterns))]
+    sql = template(
+        "spellings",
+        rows=source.rows,
+        key=folded_sql(text_sql(column)),
+        markers=literals(NUMBER_MARKERS),
+        readings=(
+            f"{parse_sql('key', pattern)} AS {value}"
+            for pattern, value in zip(patterns, values, strict=True)
+        ),
+        failures=(f"coalesce(sum(copies) FILTER ({value} IS NULL), 0)" for value in values),
+        examples=(f"min(key) FILTER ({value} IS NULL)" for value in values),
+        checksums=(f"sum(hash(key, {value}))" for value in values),
+    )
+    return source.session.records(sql)[0]
+
+
+def _refuse_strays(column: Column, found: dict[str, Any], noun: str, required: bool) -> None:
+    failures, example = min(zip(found["failures"], found["examples"], strict=True))
+    has_few = failures <= _STRAY_SHARE * found["present"]
+    if required or (has_few and found["levels"] >= _LEAST_LEVELS_FOR_STRAYS):
+        raise DbclustError(
+            f"Column {column.name!r} is read as {noun}s, but {example!r} is not a {noun} written "
+            f"like the others ({failures:,} such rows). Correct it (is it a second header or a "
+            "total?), or name the column in `categorical` or `exclude`."
+        )
+
+
+def _refuse_doubt(column: Column, found: dict[str, Any], dates: bool) -> None:
+    if dates:
+        raise DbclustError(
+            f"Column {column.name!r} is ambiguous: its dates could be day first or month first. "
+            "Write them as YYYY-MM-DD, or name the column in `exclude`."
+        )
+    # Values that all end in .234 lie in the same order and proportions either way.
+    if "," in found["separated"] or found["has_plain"]:
+        raise DbclustError(
+            f"Column {column.name!r} is ambiguous: in {found['separated']!r} the mark could be a "
+            "decimal or a thousands separator. Convert the column to numbers, or name it in "
+            "`categorical` or `exclude`."
+        )

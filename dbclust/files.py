@@ -1,0 +1,32 @@
+"""Writing a file whole or not at all."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from .errors import DbclustError
+from .session import unique_name
+
+
+def require_new(path: str | os.PathLike[str], overwrite: bool) -> Path:
+    target = Path(path)
+    if target.is_dir() or not target.parent.is_dir():
+        raise DbclustError(f"Cannot write {target}: give a file name in a folder that exists.")
+    if target.exists() and not overwrite:
+        raise DbclustError(f"{target} already exists. Choose another name, or ask to overwrite it.")
+    return target
+
+
+@contextmanager
+def new_file(path: str | os.PathLike[str], overwrite: bool) -> Iterator[Path]:
+    """A name to write to, with the same ending. The file takes its place once it is complete."""
+    target = require_new(path, overwrite)
+    partial = target.with_name(f".{unique_name()}.{target.name}")
+    try:
+        yield partial
+        if target.exists():
+            partial.chmod(target.stat().st_mode)
+        partial.replace(require_new(target, overwrite))
+    finally:
+        partial.unlink(missing_ok=True)

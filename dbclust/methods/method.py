@@ -1,0 +1,78 @@
+"""What a method declares. Its SQL, Python and command-line forms are all made from this."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from .. import options
+from ..options import Option, Settings
+from ..rows import Array, Rows, Space
+from ..work import Work
+
+Arrays = dict[str, Array]
+# Given row numbers in the source, the per-row columns of those rows.
+RowColumns = Callable[[Array], Mapping[str, Array]]
+
+
+class Assignment(NamedTuple):
+    labels: Array  # 0..k-1 in the method's own order; public ids are given later
+    extras: Arrays  # a value per row
+
+
+Assigner = Callable[[Array, Array], Assignment]
+
+
+@dataclass(frozen=True)
+class Fit:
+    k: int
+    arrays: Arrays  # numeric arrays, stored in the model: all that `assigner` gets
+    notes: list[str] = field(default_factory=list)
+    centres: tuple[Array, Array] | None = None  # numbers and codes; else means and modes
+    # Results beside the labels, by name; `names` lists the encoded columns, numbers first.
+    tables: Mapping[str, Callable[[list[str]], pa.Table]] = field(default_factory=dict)
+
+
+class Table(NamedTuple):
+    """Declares one of `Fit.tables`. Users query it as `<method>_<name>(source)`."""
+
+    summary: str
+    columns: Mapping[str, str]  # name to SQL type
+
+
+def extras_as_columns(arrays: Arrays, space: Space, extras: Arrays, work: Work) -> RowColumns:
+    return lambda rows: {name: values[rows] for name, values in extras.items()}
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    summary: str
+    # Must give `settings["k"]` clusters if that is set, none of them empty.
+    fit: Callable[[Rows, Settings, Work], Fit]
+    # Every label, of fitted rows too, comes from the assigner: predicting cannot disagree with
+    # fitting. It is called from several threads at once.
+    assigner: Callable[[Arrays, Space], Assigner]
+    scale: str = "minmax"
+    own_options: tuple[Option, ...] = ()
+    row_columns: Mapping[str, str] = field(default_factory=dict)  # name to SQL type
+    # From the extras of the rows that took part, in source order, to `row_columns`.
+    present: Callable[[Arrays, Space, Arrays, Work], RowColumns] = extras_as_columns
+    check: Callable[[Settings], None] = lambda settings: None
+    tables: Mapping[str, Table] = field(default_factory=dict)
+
+    @property
+    def options(self) -> tuple[Option, ...]:
+        return (
+            options.K,
+            *self.own_options,
+            *options.COLUMN_OPTIONS,
+            options.scale_option(self.scale),
+            options.SAMPLE,
+            options.ALIGN_TO,
+            options.SEED,
+            options.OVERWRITE,
+            options.MODEL,
+            options.REPLACE_MODEL,
+        )

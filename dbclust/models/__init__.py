@@ -1,0 +1,1 @@
+"""Fitted models: storing them, and using them on new rows."""

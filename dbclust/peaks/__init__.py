@@ -1,0 +1,1 @@
+"""The steps of density peaks: cutoff, decision graph, centres."""

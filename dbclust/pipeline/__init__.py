@@ -1,0 +1,1 @@
+"""What every method shares: fit, label every row, number the clusters, write."""

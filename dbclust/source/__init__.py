@@ -1,0 +1,1 @@
+"""Finding and opening what is clustered: a table, view, file or frame."""

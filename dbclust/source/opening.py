@@ -1,0 +1,101 @@
+"""Opening a table, view, file or frame on a connection."""
+
+from os import PathLike, fspath
+
+import duckdb
+import pyarrow as pa
+
+from ..errors import DbclustError, alternatives
+from ..query import quote
+from ..session import Session
+from .files import file_query, is_file, is_text_file
+from .names import CatalogEntry, catalog_query, fold_name, resolve
+from .relation import Source, describe_columns, filter_sql, first_line
+
+
+def find_entry(session: Session, name: str) -> CatalogEntry | None:
+    return resolve(name, session.rows(catalog_query(name))[0][0])
+
+
+def open_source(session: Session, source: object, predicate: str | None) -> Source:
+    """Anything but a table is copied once, which gives its rows keys and holds them still."""
+    if not isinstance(source, str | PathLike):
+        return _open_frame(session, source, predicate)
+    name = str(fspath(source))
+    if entry := find_entry(session, name):
+        return open_entry(session, entry, predicate)
+    if not is_file(name):
+        raise no_such_table(session, name)
+    try:
+        table = session.temporary_table(file_query(session.con, name))
+    except (duckdb.IOException, duckdb.InvalidInputException, duckdb.ConversionException) as error:
+        raise DbclustError(f"Cannot read {name}: {' '.join(str(error).split())[:400]}") from None
+    return _open_table(session, name, table, predicate, None, is_text_file(name))
+
+
+def open_entry(session: Session, entry: CatalogEntry, predicate: str | None) -> Source:
+    table = entry.sql if entry.is_native_table else session.temporary_table(f"FROM {entry.sql}")
+    return _open_table(session, entry.name, table, predicate, entry)
+
+
+def no_such_table(session: Session, name: str) -> DbclustError:
+    known = session.rows(
+        "SELECT DISTINCT table_name FROM information_schema.tables "
+        "WHERE table_catalog <> 'dbclust_probe' AND table_schema <> 'dbclust_models' ORDER BY 1"
+    )
+    return DbclustError(
+        f"There is no table or view called {name!r}. {alternatives(name, (row[0] for row in known))}"
+    )
+
+
+def _open_frame(session: Session, frame: object, predicate: str | None) -> Source:
+    if isinstance(frame, duckdb.DuckDBPyRelation):
+        table = _copy_relation(session, frame)
+    elif hasattr(frame, "__arrow_c_stream__") or hasattr(frame, "collect_schema"):
+        table = _copy(session, frame)
+    else:
+        raise DbclustError(
+            "The source must be a table name, a file path, a DuckDB relation, or a pandas, polars "
+            f"or Arrow frame, not {type(frame).__name__}."
+        )
+    return _open_table(session, "the frame", table, predicate, None)
+
+
+def _copy(session: Session, frame: object) -> str:
+    with session.registered(frame) as name:
+        return session.temporary_table(f"FROM {name}")
+
+
+def _copy_relation(session: Session, relation: duckdb.DuckDBPyRelation) -> str:
+    try:
+        return _copy(session, relation)
+    except duckdb.InvalidInputException:  # it belongs to another connection
+        return _copy(session, pa.RecordBatchReader.from_stream(relation))
+
+
+def _open_table(
+    session: Session,
+    name: str,
+    table: str,
+    predicate: str | None,
+    entry: CatalogEntry | None,
+    from_text_file: bool = False,
+) -> Source:
+    # con.sql() binds without running, and its errors leave an open transaction usable.
+    described = session.con.sql(f"FROM {table}")
+    columns = describe_columns(described.columns, described.types, entry)
+    renamed = [f"{quote(column.name)} AS {column.sql}" for column in columns]
+    key = "rowid"
+    if any(fold_name(column.name) == "rowid" for column in columns):
+        key = "dbclust_row_key"
+        names = [f"{column.sql} AS {quote(column.name)}" for column in columns]
+        hidden = ", ".join(column.sql for column in columns)
+        table = f"(SELECT rowid AS {key}, {', '.join(names)} FROM {table} AS aliased({hidden}))"
+    chosen = filter_sql(predicate)
+    relation = f"(SELECT {key} AS row_key, {chosen} AS chosen, {', '.join(renamed)} FROM {table})"
+    if predicate is not None:
+        try:
+            session.con.sql(f"FROM {table} WHERE {chosen}")
+        except duckdb.Error as error:
+            raise DbclustError(f"filter does not run on {name}: {first_line(error)}") from None
+    return Source(session, name, relation, columns, entry, from_text_file)

@@ -1,0 +1,15 @@
+-- How often each level of each categorical column occurs, from one scan.
+-- A level is compared by its key; the missing level's key is ''.
+SELECT
+    feature,
+    $key AS key,
+    sum(copies)::BIGINT AS copies,
+    bool_or(spelling <> $trimmed) AS is_padded,
+    bool_or(regexp_full_match(spelling, '[A-Z]{2}') AND spelling <> 'NA') AS is_code
+FROM (
+    SELECT CASE $feature END AS feature, coalesce($columns) AS spelling, count(*) AS copies
+    FROM (SELECT $texts FROM $rows)
+    GROUP BY GROUPING SETS ($columns)
+)
+WHERE feature IS NOT NULL
+GROUP BY ALL

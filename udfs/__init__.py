@@ -1,0 +1,23 @@
+"""numba kernels: arrays in, arrays out, a range of rows at a time.
+
+Modules load on first use (`udfs.density`), so that importing dbclust does not import numba.
+"""
+
+from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from . import border as border
+    from . import density as density
+    from . import distance as distance
+    from . import lanes as lanes
+    from . import lookup as lookup
+    from . import nearest as nearest
+    from . import strips as strips
+else:
+
+    def __getattr__(name: str) -> ModuleType:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return import_module(f"{__name__}.{name}")
