@@ -46,7 +46,10 @@ def mixed_sql(rows, numeric=6, levels=_ADULT_LEVELS, segments=5):
         columns.append(f"round(100 * (hash(class, {at}) % 100 / 40 + {noise}), 2) AS n{at}")
     for at, count in enumerate(levels):
         draw = _uniform(512 + at)
-        own, other = f"hash(class, {at}, 0) % {count}", f"(({draw} / 0.4) ** 2 * {count})::INT % {count}"
+        own, other = (
+            f"hash(class, {at}, 0) % {count}",
+            f"(({draw} / 0.4) ** 2 * {count})::INT % {count}",
+        )
         columns.append(f"'Level-name ' || if({draw} < 0.4, {other}, {own}) AS c{at}")
     segment = f"floor({_uniform(0)} ** 1.5 * {segments})::INTEGER"
     return f"SELECT {', '.join(columns)}, class FROM (SELECT range, {segment} AS class FROM range({rows}))"
@@ -61,8 +64,12 @@ def load_blobs(con, rows, dimensions, seed=0):
     """Ten Gaussian blobs, placed as scikit-learn's make_blobs places them."""
     random = np.random.default_rng(seed)
     blob = random.integers(10, size=rows)
-    points = random.uniform(-10, 10, (10, dimensions))[blob] + random.normal(size=(rows, dimensions))
-    con.register("blobs", pa.table({f"x{at}": x.copy() for at, x in enumerate(points.T)} | {"class": blob}))
+    points = random.uniform(-10, 10, (10, dimensions))[blob] + random.normal(
+        size=(rows, dimensions)
+    )
+    con.register(
+        "blobs", pa.table({f"x{at}": x.copy() for at, x in enumerate(points.T)} | {"class": blob})
+    )
     con.execute("CREATE OR REPLACE TABLE t AS FROM blobs")
     con.unregister("blobs")
     return {"exclude": ["class"]}

@@ -53,7 +53,11 @@ def adjusted_rand(table: Array) -> float:
     first, second = pairs(table.sum(axis=1)), pairs(table.sum(axis=0))
     by_chance = first * second / (pairs(table.sum()) or 1)
     best = (first + second) / 2
-    return 1.0 if np.isclose(best, by_chance, 1e-12, 0) else (pairs(table) - by_chance) / (best - by_chance)
+    return (
+        1.0
+        if np.isclose(best, by_chance, 1e-12, 0)
+        else (pairs(table) - by_chance) / (best - by_chance)
+    )
 
 
 def normalised_information(table: Array) -> float:

@@ -66,7 +66,9 @@ class Output(NamedTuple):
     def of(cls, columns: Mapping[str, Any]) -> "Output":
         def take(rows: Array) -> dict[str, Any]:
             return {
-                name: values[rows] if isinstance(values, np.ndarray) else [values[at] for at in rows]
+                name: values[rows]
+                if isinstance(values, np.ndarray)
+                else [values[at] for at in rows]
                 for name, values in columns.items()
             }
 
@@ -89,7 +91,9 @@ class Output(NamedTuple):
             if not is_absent.any():
                 return take(at)
             order = pa.array(np.cumsum(~is_absent) - 1, mask=is_absent)
-            return {name: _to_arrow(each).take(order) for name, each in take(at[~is_absent]).items()}
+            return {
+                name: _to_arrow(each).take(order) for name, each in take(at[~is_absent]).items()
+            }
 
         return cls(len(places), spread)
 
@@ -123,7 +127,7 @@ class Function:
     run: Callable[[Call], Output]
     check: Callable[[Settings], None] = lambda settings: None
     instead: str = ""  # for Effect.WRITE on a source: the form that writes nothing
-    needs_row_order: bool = False  # for Effect.REPORT: whether results name rows by number
+    needs_row_keys: bool = False  # for Effect.REPORT; numbering rows makes a scan serial
 
     @property
     def has_source(self) -> bool:

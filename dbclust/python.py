@@ -103,7 +103,11 @@ def twin(function: Function, method: Method | None = None) -> Callable[..., Any]
         Parameter(name, Parameter.POSITIONAL_OR_KEYWORD)
         for name in ("con", *(each.name for each in function.required))
     ] + [
-        Parameter(name, Parameter.POSITIONAL_OR_KEYWORD if name == K.name else Parameter.KEYWORD_ONLY, default=default)
+        Parameter(
+            name,
+            Parameter.POSITIONAL_OR_KEYWORD if name == K.name else Parameter.KEYWORD_ONLY,
+            default=default,
+        )
         for name, default, _ in options
     ]
     signature = Signature(parameters)

@@ -9,21 +9,17 @@ WITH
         ) AS run
     ),
     dbclust_loaded AS MATERIALIZED (SELECT run FROM dbclust_opened WHERE $loading),
-    -- range() yields 2,048 rows between two checks for an interrupt. There are two branches so
-    -- that the caller's idle thread can take one, and free DuckDB's worker for the job's own SQL.
-    dbclust_waited AS MATERIALIZED (
-        (
-            SELECT run FROM range(1::BIGINT << 50), dbclust_loaded
-            WHERE CASE WHEN range % 2048 = 0 THEN ${prefix}poll(run, 0) END LIMIT 1
-        )
-        UNION ALL
-        (
-            SELECT run FROM range(1::BIGINT << 50), dbclust_loaded
-            WHERE CASE WHEN range % 2048 = 0 THEN ${prefix}poll(run, 1) END LIMIT 1
-        )
-    ),
+    -- One poll per vector of range(). There are two branches so that the caller's idle thread can
+    -- take one, and free DuckDB's worker for the job's own SQL.
     dbclust_finished AS MATERIALIZED (
-        SELECT max(run) AS run, ${prefix}finish(max(run)) AS outcome FROM dbclust_waited
+        SELECT max(run) AS run, ${prefix}finish(max(run)) AS outcome
+        FROM (
+            (FROM (SELECT ${prefix}poll((FROM dbclust_loaded), 0) AS run FROM range(1::BIGINT << 50))
+                WHERE run > 0 LIMIT 1)
+            UNION ALL
+            (FROM (SELECT ${prefix}poll((FROM dbclust_loaded), 1) AS run FROM range(1::BIGINT << 50))
+                WHERE run > 0 LIMIT 1)
+        )
     ),
     dbclust_result AS MATERIALIZED (
         SELECT run, outcome.size FROM dbclust_finished

@@ -1,3 +1,3 @@
 -- The distinct rows with their counts. Text comes as it is spelt, and as the key it compares by.
 SELECT *, $keys
-FROM (SELECT $values, count(*) AS copies FROM $rows GROUP BY ALL)
+FROM (SELECT $values, $copies AS copies FROM $rows GROUP BY ALL)

@@ -4,25 +4,22 @@ from typing import NamedTuple
 
 import numpy as np
 
+from . import tiles
 from .compiling import Array, inlined, kernel
 from .distance import (
     LOG2_E,
     ExactRows,
     box_keys,
-    column_mismatch,
     exact_distance,
-    key,
-    mixed,
     power_of_two,
-    squared_gaps,
 )
 from .lanes import (
     WIDTH,
     Lanes,
+    aligned_zeros,
     bits,
     first_bit,
     floats,
-    integers,
     larger,
     load,
     multiply_add,
@@ -30,11 +27,10 @@ from .lanes import (
     total,
     where,
 )
-from .strips import Index, Strips
+from .strips import Index
 
 # Distances this close to the cutoff, relatively, are ties with it, and so not within it.
 TIE = 1e-12
-_NOT_SELF = 1 - np.eye(WIDTH, dtype=np.float32)
 
 
 class Neighbourhood(NamedTuple):
@@ -47,21 +43,16 @@ class Neighbourhood(NamedTuple):
 
 
 class _Scratch(NamedTuple):
-    columns: Array  # the categorical columns: first those that vary within the strip
+    tile: tiles.Tile
     row_sums: Array  # [row of the strip, lane]
     lane_sums: Array  # [0, lane]
-    not_self: Array
 
 
 def density_share(near: Neighbourhood, gaussian: bool, span: tuple[int, int]) -> Array:
     """What a range of strips and their pairs with later ones add, by position from its start."""
     start, stop = span
-    scratch = _Scratch(
-        np.empty(len(near.exact.weights), np.int64),
-        np.zeros((WIDTH, WIDTH), np.float32),
-        np.zeros((1, WIDTH), np.float32),
-        _NOT_SELF,
-    )
+    row_sums, lane_sums = (aligned_zeros((rows, WIDTH), np.float32) for rows in (WIDTH, 1))
+    scratch = _Scratch(tiles.new_tile(near.index), row_sums, lane_sums)
     sums = np.zeros((len(near.counts) - start, WIDTH))
     (_add_gaussians if gaussian else _add_counts)(near, start, stop, scratch, sums)
     return sums.ravel()
@@ -79,30 +70,6 @@ def strips_in_reach(near: Neighbourhood, strip: int, group: int) -> int:
 
 
 @inlined
-def _sort_columns(strips: Strips, strip: int, columns: Array) -> int:
-    """Most columns hold one level throughout a strip, and are compared once for its 32 rows."""
-    varying, constant = 0, len(columns)
-    for column in range(len(columns)):
-        if bits(load(strips.codes, (strip, column)) != strips.codes[strip, column, 0]):
-            columns[varying] = column
-            varying += 1
-        else:
-            constant -= 1
-            columns[constant] = column
-    return varying
-
-
-@inlined
-def _add_mismatches(
-    index: Index, strip: int, row: int, columns: Array, start: int, stop: int, mismatch: Lanes
-) -> Lanes:
-    for at in range(start, stop):
-        column = columns[np.uint64(at)]
-        mismatch = mismatch + column_mismatch(index.strips, strip, index.points, row, column)
-    return mismatch
-
-
-@inlined
 def _flush_lanes(scratch: _Scratch, lane_sums: Lanes, sums: Array, strip: int) -> None:
     store(scratch.lane_sums, (0,), lane_sums)
     for lane in range(WIDTH):
@@ -117,9 +84,7 @@ def _flush_rows(scratch: _Scratch, sums: Array, strip: int) -> None:
 
 
 @inlined
-def _tally(scratch: _Scratch, row: int, closeness: Lanes, counts: Lanes, own: bool) -> None:
-    if own:
-        closeness = closeness * load(scratch.not_self, (row,))
+def _tally(scratch: _Scratch, row: int, closeness: Lanes, counts: Lanes) -> None:
     store(scratch.row_sums, (row,), multiply_add(closeness, counts, load(scratch.row_sums, (row,))))
 
 
@@ -127,11 +92,10 @@ def _tally(scratch: _Scratch, row: int, closeness: Lanes, counts: Lanes, own: bo
 def _add_gaussians(
     near: Neighbourhood, start: int, stop: int, scratch: _Scratch, sums: Array
 ) -> None:
-    index, columns = near.index, scratch.columns
-    sharpness = np.float32(-min(LOG2_E / (near.cutoff * near.cutoff), 1e37))
+    counts, tile = near.counts, scratch.tile
+    sharpness = np.float32(-min(max(LOG2_E / (near.cutoff * near.cutoff), 1e-30), 1e37))
     for strip in range(start, stop):
-        varying = _sort_columns(index.strips, strip, columns)
-        first = strip * WIDTH
+        prepared = tiles.prepare(near.index, strip, tile)
         for group in range(strip // WIDTH, len(near.reach)):
             found = strips_in_reach(near, strip, group)
             if not found:
@@ -139,18 +103,14 @@ def _add_gaussians(
             while found:
                 other = group * WIDTH + first_bit(found)
                 found &= found - 1
-                shared = _add_mismatches(
-                    index, other, first, columns, varying, len(columns), integers(0)
-                )
+                tiles.fill(near.index, strip, other, prepared, True, tile)
                 lane_sums = floats(0.0)
                 for row in range(WIDTH):
-                    squared = squared_gaps(index.strips, other, index.points, first + row)
-                    differ = _add_mismatches(index, other, first + row, columns, 0, varying, shared)
-                    distance = mixed(index.strips, squared, differ)
+                    distance = load(tile.keys, (row,))
                     whole, rest = power_of_two(distance * distance, sharpness)
                     closeness = multiply_add(whole, rest, whole)
-                    _tally(scratch, row, closeness, load(near.counts, (other,)), other == strip)
-                    lane_sums = multiply_add(closeness, near.counts[strip, row], lane_sums)
+                    _tally(scratch, row, closeness, load(counts, (other,)))
+                    lane_sums = multiply_add(closeness, counts[strip, row], lane_sums)
                 if other != strip:
                     _flush_lanes(scratch, lane_sums, sums, other - start)
             _flush_rows(scratch, sums, strip - start)
@@ -179,9 +139,9 @@ def is_within(near: Neighbourhood, position: int, other: int) -> bool:
 
 @kernel
 def _add_counts(near: Neighbourhood, start: int, stop: int, scratch: _Scratch, sums: Array) -> None:
-    index, columns, counts = near.index, scratch.columns, near.counts
+    counts, tile = near.counts, scratch.tile
     for strip in range(start, stop):
-        varying = _sort_columns(index.strips, strip, columns)
+        prepared = tiles.prepare(near.index, strip, tile)
         first, reach = strip * WIDTH, near.reach[0, 0]
         for group in range(strip // WIDTH, len(near.reach)):
             found = strips_in_reach(near, strip, group)
@@ -197,16 +157,12 @@ def _add_counts(near: Neighbourhood, start: int, stop: int, scratch: _Scratch, s
                     own_count = total(load(counts, (strip,)))
                     _flush_lanes(scratch, floats(own_count), sums, other - start)
                     continue
-                shared = _add_mismatches(
-                    index, other, first, columns, varying, len(columns), integers(0)
-                )
+                tiles.fill(near.index, strip, other, prepared, False, tile)
                 lane_sums = floats(0.0)
                 for row in range(WIDTH):
-                    squared = squared_gaps(index.strips, other, index.points, first + row)
-                    differ = _add_mismatches(index, other, first + row, columns, 0, varying, shared)
-                    keys = key(index.strips, squared, differ)
+                    keys = load(tile.keys, (row,))
                     closeness = where(keys < near.surely_within, floats(1.0), 0.0)
-                    _tally(scratch, row, closeness, load(counts, (other,)), other == strip)
+                    _tally(scratch, row, closeness, load(counts, (other,)))
                     lane_sums = multiply_add(closeness, counts[strip, row], lane_sums)
                     unsure = bits((keys <= reach) & (closeness == 0.0))
                     while unsure:

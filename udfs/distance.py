@@ -109,26 +109,20 @@ def power_of_two(exponent: Lanes, factor: Lanes | float) -> tuple[Lanes, Lanes]:
 
 
 @inlined
-def mixed(strips: Strips, squared: Lanes, mismatch: Lanes) -> Lanes:
+def mismatch_weight(strips: Strips, steps: Lanes) -> Lanes:
+    return to_floats(steps) * strips.unit
+
+
+@inlined
+def mixed(squared: Lanes, mismatch: Lanes) -> Lanes:
     whole, rest = power_of_two(root(squared), -LOG2_E)
     # Grouped so that 1 - exp(-e) keeps its precision when e is small.
-    return multiply_add(
-        to_floats(mismatch), strips.unit, multiply_add(whole * -1.0, rest, floats(1.0) - whole)
-    )
+    return multiply_add(whole * -1.0, rest, floats(1.0) - whole) + mismatch
 
 
 @inlined
-def key(strips: Strips, squared: Lanes, mismatch: Lanes) -> Lanes:
-    return mixed(strips, squared, mismatch) if len(strips.weights) else squared
-
-
-@inlined
-def squared_gaps(strips: Strips, strip: int, points: Points, row: int) -> Lanes:
-    squared = floats(0.0)
-    for column in range(strips.numbers.shape[1]):
-        gap = load(strips.numbers, (strip, column)) - points.numbers[row, column]
-        squared = multiply_add(gap, gap, squared)
-    return squared
+def key(strips: Strips, squared: Lanes, steps: Lanes) -> Lanes:
+    return mixed(squared, mismatch_weight(strips, steps)) if len(strips.weights) else squared
 
 
 @inlined
@@ -140,10 +134,13 @@ def column_mismatch(strips: Strips, strip: int, points: Points, row: int, column
 @inlined
 def strip_keys(strips: Strips, strip: int, points: Points, row: int) -> Lanes:
     """Keys from one row to the 32 rows of a strip."""
-    mismatch = integers(0)
+    squared, mismatch = floats(0.0), integers(0)
+    for column in range(strips.numbers.shape[1]):
+        gap = load(strips.numbers, (strip, column)) - points.numbers[row, column]
+        squared = multiply_add(gap, gap, squared)
     for column in range(len(strips.weights)):
         mismatch = mismatch + column_mismatch(strips, strip, points, row, column)
-    return key(strips, squared_gaps(strips, strip, points, row), mismatch)
+    return key(strips, squared, mismatch)
 
 
 @inlined
@@ -162,14 +159,15 @@ def box_keys(strips: Strips, boxes: Boxes, vector: int, own: Boxes, at: int, lan
 
 
 @kernel
-def _fill_block(strips: Strips, points: Points, start: int, first_strip: int, keys: Array) -> None:
-    for row in range(keys.shape[0]):
-        for strip in range(keys.shape[1]):
-            store(keys, (row, strip), strip_keys(strips, first_strip + strip, points, start + row))
+def _fill_block(strips: Strips, points: Points, first_strip: int, keys: Array) -> None:
+    for strip in range(keys.shape[1]):
+        for row in range(keys.shape[0]):
+            store(keys, (row, strip), strip_keys(strips, first_strip + strip, points, row))
 
 
-def key_block(index: Index, start: int, stop: int, first_strip: int = 0) -> Array:
-    """Keys from the positions start..stop to every position from `first_strip` on."""
-    keys = np.empty((stop - start, len(index.order) // WIDTH - first_strip, WIDTH), np.float32)
-    _fill_block(index.strips, index.points, start, first_strip, keys)
-    return keys.reshape(stop - start, -1)
+def key_block(strips: Strips, points: Points, start: int = 0, stop: int | None = None) -> Array:
+    """Keys from each point to the positions start..stop. `start` begins a strip."""
+    stop = len(strips.numbers) * WIDTH if stop is None else stop
+    keys = np.empty((len(points.numbers), -((start - stop) // WIDTH), WIDTH), np.float32)
+    _fill_block(strips, points, start // WIDTH, keys)
+    return keys.reshape(len(keys), -1)[:, : stop - start]

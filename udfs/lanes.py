@@ -6,6 +6,7 @@ wherever it is computed. Each operation is a NumPy function, which runs when the
 followed by the instructions that numba emits for it.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -125,6 +126,14 @@ def _address(context: Any, builder: Any, signature: Any, values: Any, lanes: _La
         context, builder, array_type, array, [*index, context.get_constant(types.intp, 0)]
     )
     return builder.bitcast(first, context.get_value_type(lanes).as_pointer())
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: Any) -> Array:
+    """An array that starts on a cache line, so that no load of lanes straddles two."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    spare = np.zeros(size + 64, np.uint8)
+    start = -spare.ctypes.data % 64
+    return spare[start : start + size].view(dtype).reshape(shape)
 
 
 def load(array: Array, index: tuple[int, ...]) -> Lanes:

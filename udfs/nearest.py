@@ -5,12 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from .compiling import Array, inlined, kernel
-from .distance import box_keys, strip_keys
+from .distance import box_keys, key_block, strip_keys
 from .lanes import WIDTH, Lanes, bits, first_bit, least, load, store, where
-from .strips import Boxes, Index, Points, by_position, to_lanes
+from .strips import Boxes, Index, Points, Strips, by_position, to_lanes
 
 NO_RANK = np.iinfo(np.int32).max
 _MIXED, _ANY_LABEL = -1, -2
+_CLEAR_LEAD = 1.6
 _FAR = np.float32(3e38)
 
 
@@ -37,7 +38,11 @@ class _Scratch(NamedTuple):
 
 
 def searchable(index: Index, ranks: Array, labels: Array | None = None) -> Searchable:
-    """With `labels`, a search only finds a row that has the label of the nearest one."""
+    """With `labels`, a search is for the nearest row's label, not for that row.
+
+    It passes over boxes that hold only the best label so far, and ends once it has read two
+    strips and no row of another label in them is within 1.6 times the best distance.
+    """
     row_ranks = by_position(index, ranks.astype(np.int32), NO_RANK)
     strip_ranks = to_lanes(row_ranks.min(axis=1), NO_RANK)
     group_ranks = to_lanes(strip_ranks.min(axis=1), NO_RANK)
@@ -64,11 +69,11 @@ def nearest_ranks(
     below: Array | None = None,
     count: int = 1,
     most_strips: int = NO_RANK,
-) -> Array:
+) -> tuple[Array, Array]:
     """For each point, the ranks of its `count` nearest rows among those ranked `below` its limit.
 
     NO_RANK fills the places for which there is no row. A search that has read `most_strips`
-    strips settles for the best so far.
+    strips settles for the best so far. Also returns how many more each might have read.
     """
     point_count, numeric = points.numbers.shape
     limits = np.full(point_count, NO_RANK, np.int32) if below is None else below.astype(np.int32)
@@ -81,8 +86,9 @@ def nearest_ranks(
         np.empty(count, np.float32),
     )
     ranks = np.full((point_count, count), NO_RANK, np.int32)
-    _search(rows, points, limits, most_strips, scratch, ranks)
-    return ranks
+    budgets = np.full(point_count, most_strips, np.int32)
+    _search(rows, points, limits, budgets, scratch, ranks)
+    return ranks, budgets
 
 
 def nearest_to_own_rows(
@@ -90,9 +96,16 @@ def nearest_to_own_rows(
 ) -> Array:
     """`nearest_ranks` for a range of the index's own positions."""
     part = slice(*span)
-    points = Points(rows.index.points.numbers[part], rows.index.points.codes[part])
     below = rows.ranks.rows.ravel()[part] if lower_ranked else None
-    return nearest_ranks(rows, points, below, count)
+    return nearest_ranks(rows, rows.index.points.take(part), below, count)[0]
+
+
+def nearest_earlier(strips: Strips, points: Points, span: tuple[int, int]) -> Array:
+    """With no boxes: for a range of positions, the nearest position before each."""
+    start, stop = span
+    keys = key_block(strips, points.take(slice(start, stop)), 0, stop)
+    keys[:, start:][np.triu_indices(stop - start)] = np.inf
+    return np.asarray(keys.argmin(axis=1))
 
 
 @inlined
@@ -139,12 +152,13 @@ def _search(
     rows: Searchable,
     points: Points,
     limits: Array,
-    most_strips: int,
+    budgets: Array,
     scratch: _Scratch,
     ranks: Array,
 ) -> None:
     box, best_keys = scratch.box, scratch.best_keys
     last = len(best_keys) - 1
+    lead = _CLEAR_LEAD if points.codes.shape[1] else _CLEAR_LEAD**2
     for row in range(len(limits)):
         for column in range(points.numbers.shape[1]):
             box.low[0, column, 0] = points.numbers[row, column]
@@ -152,8 +166,9 @@ def _search(
             box.levels[0, column, 0] = 1 << (points.codes[row, column] & (WIDTH - 1))
         for place in range(len(best_keys)):
             best_keys[place] = np.inf
-        limit, label, budget, reopen = limits[row], _ANY_LABEL, most_strips, True
-        while budget > 0:
+        limit, label, budget, reopen = limits[row], _ANY_LABEL, budgets[row], True
+        rival, is_settled = np.float32(np.inf), False
+        while budget > 0 and not is_settled:
             if reopen:
                 for vector in range(len(scratch.group_keys)):
                     keys = _open_boxes(rows, True, vector, box, limit)
@@ -165,14 +180,14 @@ def _search(
                 break
             store(scratch.strip_keys, (0,), _open_boxes(rows, False, group, box, limit))
             reopen = False
-            while budget > 0:
+            while budget > 0 and not is_settled:
                 lane = _take_nearest_box(
                     scratch.strip_keys, rows.labels.strips, group, label, best_keys[last]
                 )
                 if lane < 0:
                     break
                 budget -= 1
-                strip, earlier_label = group * WIDTH + lane, label
+                strip, earlier_label, earlier_key = group * WIDTH + lane, label, best_keys[0]
                 keys = strip_keys(rows.index.strips, strip, points, row)
                 allowed = load(rows.ranks.rows, (strip,)) < limit
                 farthest = best_keys[last] if last else least(where(allowed, keys, best_keys[0]))
@@ -184,5 +199,12 @@ def _search(
                     rank = rows.ranks.rows[strip, lane]
                     if _insert(best_keys, ranks, row, scratch.row_keys[0, lane], rank):
                         label = rows.labels.rows[strip, lane]
-                # Boxes were passed over for holding the earlier label, and now they matter.
-                reopen |= earlier_label != label and earlier_label != _ANY_LABEL
+                if label == _ANY_LABEL:
+                    continue
+                if earlier_label not in (label, _ANY_LABEL):
+                    # Boxes were passed over for holding the earlier label, and now they matter.
+                    reopen, rival = True, earlier_key
+                rivals = where(load(rows.labels.rows, (strip,)) != label, keys, np.inf)
+                rival = min(rival, least(rivals))
+                is_settled = budget < budgets[row] - 1 and rival > lead * best_keys[0]
+        budgets[row] = budget

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .compiling import Array, inlined, kernel
-from .lanes import WIDTH
+from .lanes import WIDTH, aligned_zeros
 
 # Categorical weights are fixed-point integers, whose sum does not depend on the order of terms.
 _WEIGHT_STEPS = 2**30
@@ -22,6 +22,9 @@ class Points(NamedTuple):
 
     numbers: Array
     codes: Array
+
+    def take(self, rows: Array | slice) -> "Points":
+        return Points(self.numbers[rows], self.codes[rows])
 
 
 class Boxes(NamedTuple):
@@ -59,8 +62,10 @@ def to_lanes(values: Array, fill: float | None = None) -> Array:
     if fill is not None:
         padding[:] = fill
     padded = np.concatenate([values, padding])
-    shaped = padded.reshape(len(padded) // WIDTH, WIDTH, *values.shape[1:])
-    return np.ascontiguousarray(np.moveaxis(shaped, 1, -1))
+    vectors, inner = len(padded) // WIDTH, values.shape[1:]
+    lanes = aligned_zeros((vectors, *inner, WIDTH), values.dtype)
+    lanes[:] = np.moveaxis(padded.reshape(vectors, WIDTH, *inner), 1, -1)
+    return lanes
 
 
 def by_position(index: Index, values: Array, fill: float) -> Array:
@@ -75,6 +80,12 @@ def by_row(index: Index, values: Array, row_count: int) -> Array:
     return result
 
 
+def to_strips(points: Points, weights: Array) -> Strips:
+    unit = weights.sum() / _WEIGHT_STEPS or 1.0
+    steps = np.round(weights / unit).astype(np.int32)
+    return Strips(to_lanes(points.numbers), to_lanes(points.codes), steps, np.float32(unit))
+
+
 def build_index(numbers: Array, codes: Array, weights: Array) -> Index:
     origin = np.median(numbers[:: len(numbers) // 256 + 1], axis=0)
     points = to_points(numbers, codes, origin)
@@ -83,10 +94,8 @@ def build_index(numbers: Array, codes: Array, weights: Array) -> Index:
     keys, tally = np.empty(len(order), np.float32), np.empty(WIDTH, np.int64)
     _gather_similar_rows(points, weights, order, pending, keys, tally)
     order = to_lanes(order).ravel()
-    points = Points(points.numbers[order], points.codes[order])
-    unit = weights.sum() / _WEIGHT_STEPS or 1.0
-    steps = np.round(weights / unit).astype(np.int32)
-    strips = Strips(to_lanes(points.numbers), to_lanes(points.codes), steps, np.float32(unit))
+    points = points.take(order)
+    strips = to_strips(points, weights)
     level_bits = np.int32(1) << (strips.codes & np.int32(WIDTH - 1))
     strip_boxes = _enclose(Boxes(strips.numbers, strips.numbers, level_bits))
     return Index(order, origin, points, strips, strip_boxes, _enclose(strip_boxes))
@@ -110,7 +119,7 @@ def _gather_similar_rows(
     while waiting:
         waiting -= 1
         start, stop = pending[waiting, 0], pending[waiting, 1]
-        if start // WIDTH == (stop - 1) // WIDTH:
+        if start // WIDTH >= (stop - 1) // WIDTH:
             continue
         column, last_level = _choose_split(points, weights, order, start, stop, tally)
         if column < 0:

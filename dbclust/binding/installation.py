@@ -56,14 +56,16 @@ class Installation:
         def add(name: str, function: Any, takes: str | None, gives: str, **how: Any) -> None:
             how = {"side_effects": True, "null_handling": "special"} | how
             parameters: Any = takes and takes.split()
-            con.create_function(self._prefix + name, function, parameters, con.sqltype(gives), **how)
+            con.create_function(
+                self._prefix + name, function, parameters, con.sqltype(gives), **how
+            )
 
         add("reader", self._reader, "VARCHAR", "VARCHAR")
         add("peek", self._peek, "VARCHAR", "VARCHAR", side_effects=False)
         add("plan", self._plan, "VARCHAR VARCHAR VARCHAR", "VARCHAR")
         add("open", self._open, "VARCHAR VARCHAR VARCHAR UBIGINT UBIGINT", "BIGINT")
         add("load", self._load, None, "BOOLEAN", type="arrow")
-        add("poll", self._poll, "BIGINT INTEGER", "BOOLEAN")
+        add("poll", self._poll, "BIGINT INTEGER", "BIGINT", type="arrow")
         add("finish", self._finish, "BIGINT", "STRUCT(size BIGINT, failure VARCHAR)")
         for function in FUNCTIONS.values():
             fields = ", ".join(f"{quote(name)} {kind}" for name, kind in function.columns.items())
@@ -79,7 +81,9 @@ class Installation:
             "WHERE database_name = 'dbclust'"
         ).fetchall() or [(False,)]
         if is_ours and not self._has_live_catalog():
-            self._side.execute(";".join(f"CREATE OR REPLACE MACRO dbclust.main.{m}" for m in macros))
+            self._side.execute(
+                ";".join(f"CREATE OR REPLACE MACRO dbclust.main.{m}" for m in macros)
+            )
 
     def _has_live_catalog(self) -> bool:
         """Whether an earlier installation, whose connection is still open, has filled it."""
@@ -99,7 +103,10 @@ class Installation:
                 with self._guard:
                     entry = resolve(name, self._side.execute(catalog_query(name)).fetchall()[0][0])
                     if is_file(name) and not entry:
-                        self._binding.reader, self._binding.is_file = file_query(self._side, name), True
+                        self._binding.reader, self._binding.is_file = (
+                            file_query(self._side, name),
+                            True,
+                        )
                 parts = [name] if entry and entry.name.lower() == name.lower() else parts
         except (DbclustError, duckdb.Error) as error:
             return failing_sql(str(error))
@@ -124,7 +131,9 @@ class Installation:
                 reader = self._binding.reader
             if IS_DUCKDB_1:
                 cancel_jobs_on_ctrl_c()
-            return plan_sql(function, request, self._prefix, reader, self._refusal(function, request))
+            return plan_sql(
+                function, request, self._prefix, reader, self._refusal(function, request)
+            )
         except DbclustError as error:
             return failing_sql(str(error))
 
@@ -183,8 +192,10 @@ class Installation:
         spool.add(pa.Table.from_struct_array(rows))
         return rows.is_valid()
 
-    def _poll(self, number: int, branch: int) -> bool:
-        return self._run(number).poll(branch)
+    def _poll(self, number: pa.Array, branch: pa.Array) -> pa.Array:
+        """The run's number once the wait is over, and until then 0."""
+        is_over = self._run(number[0].as_py()).poll(branch[0].as_py())
+        return number if is_over else pa.repeat(0, len(number))
 
     def _finish(self, number: int) -> dict[str, Any]:
         run = self._run(number)

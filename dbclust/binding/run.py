@@ -28,7 +28,9 @@ from .request import Request
 
 
 class Run:
-    def __init__(self, request: Request, cursor: Connection, catalog: str | None, refusal: str | None) -> None:
+    def __init__(
+        self, request: Request, cursor: Connection, catalog: str | None, refusal: str | None
+    ) -> None:
         self.last_used = time.monotonic()
         self._request, self._cursor = request, cursor
         self._function = FUNCTIONS[request.function]
@@ -123,7 +125,9 @@ class Run:
         name, entry, columns = self._settings["source"], self._entry, self._request.columns
         if entry:
             columns = tuple(
-                replace(each, comment=entry.comments.get(each.name, ""), is_key=each.name in entry.keys)
+                replace(
+                    each, comment=entry.comments.get(each.name, ""), is_key=each.name in entry.keys
+                )
                 for each in columns
             )
         from_text = self._request.is_file and is_text_file(name)

@@ -22,7 +22,9 @@ _KEPT_BY_ARROW = (EXACT_TYPES - _WIDE_INTEGERS) | {"boolean", "float", "double",
 
 def sent_sql(column: Column, settings: Settings) -> str:
     """Other types travel as text, which loses nothing."""
-    may_be_named = any(settings.get(each) for each in ("columns", "categorical", "weights", "model"))
+    may_be_named = any(
+        settings.get(each) for each in ("columns", "categorical", "weights", "model")
+    )
     if natural_kind(column) is None and not may_be_named and not settings.get("truth"):
         return "NULL::VARCHAR"
     is_kept = column.type_id in _KEPT_BY_ARROW or natural_kind(column) == "timestamp"

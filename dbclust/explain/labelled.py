@@ -107,7 +107,9 @@ def read_labelled(call: Call) -> LabelledRows:
         )
     rate = EXACT_ROWS / sum(sizes.values())
     if rate < 1:
-        rates = (f"({at}, {max(rate, _LEAST_SAMPLED_PER_CLUSTER / size)})" for at, size in sizes.items())
+        rates = (
+            f"({at}, {max(rate, _LEAST_SAMPLED_PER_CLUSTER / size)})" for at, size in sizes.items()
+        )
         columns = [column.sql for column in source.columns]
         sql = template(
             "stratified_sample",
@@ -120,7 +122,9 @@ def read_labelled(call: Call) -> LabelledRows:
         source = replace(source, relation=session.temporary_table(sql))
     drawn = dict(session.rows(f"SELECT {label}, count(*) FROM {source.rows} GROUP BY 1"))
     encoding, source = encoding_for(call, source)
-    found = session.arrow(f"SELECT {label}, {', '.join(encoding.values_sql(source))} FROM {source.rows}")
+    found = session.arrow(
+        f"SELECT {label}, {', '.join(encoding.values_sql(source))} FROM {source.rows}"
+    )
     own_ids, *values = (column.combine_chunks() for column in found.columns)
     ids, labels = np.unique(own_ids.to_numpy(), return_inverse=True)
     counts = np.array([sizes[at] / drawn[at] for at in ids.tolist()])[labels]

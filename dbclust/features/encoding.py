@@ -42,7 +42,9 @@ class Encoding:
 
     def keeping_categories(self, kept: Array) -> Self:
         categories = tuple(self.categories[at] for at in kept)
-        used = {each.reading.name for each in self.numbers} | {each.reading.name for each in categories}
+        used = {each.reading.name for each in self.numbers} | {
+            each.reading.name for each in categories
+        }
         names = tuple(name for name in self.names if name in used)
         return replace(self, categories=categories, names=names)
 
@@ -127,12 +129,16 @@ def learn_encoding(
         values = sample.values[role.column.sql].combine_chunks()
         if role.levels:
             keys = sample.values[f"{role.column.sql}_key"].combine_chunks()
-            categories.append(Category.learn(role.reading, role.levels.entropy, values, keys, counts))
+            categories.append(
+                Category.learn(role.reading, role.levels.entropy, values, keys, counts)
+            )
         elif role.numbers:
             raw = values.to_numpy(zero_copy_only=False)
             number = Number.learn(role.reading, role.numbers, raw, counts, scale, clip)
             numbers.append((number, number.scaled(raw)))
-    numbers.sort(key=lambda each: (round(float(each[1] @ counts / counts.sum()), 5), _name(each[0])))
+    numbers.sort(
+        key=lambda each: (round(float(each[1] @ counts / counts.sum()), 5), _name(each[0]))
+    )
     categories.sort(key=lambda each: (each[0].entropy, len(each[0].keys), _name(each[0])))
     encoding = Encoding(
         tuple(number for number, _ in numbers),

@@ -33,7 +33,9 @@ def _is_named_like_key(name: str) -> bool:
 def is_identifier_text(column: Column, found: Levels) -> bool:
     if found.like_uuids:
         return True
-    is_enough = found.present >= _LEAST_ROWS or (found.present > 2 and _is_named_like_key(column.name))
+    is_enough = found.present >= _LEAST_ROWS or (
+        found.present > 2 and _is_named_like_key(column.name)
+    )
     return is_enough and found.levels > _NEARLY_ALL * found.present
 
 

@@ -81,7 +81,9 @@ class Number:
             unit = number.scaled(values) / reading.weight
             mean = unit @ counts / total
             deviation = np.sqrt((unit - mean) ** 2 @ counts / total) or 1.0
-            return replace(number, offset=low + mean * number.width, spread=deviation * number.width)
+            return replace(
+                number, offset=low + mean * number.width, spread=deviation * number.width
+            )
         return number if scale == "minmax" else replace(number, offset=0.0, spread=1.0)
 
 

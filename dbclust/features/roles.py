@@ -105,7 +105,10 @@ def _roles_by_options(source: Source, settings: Settings) -> list[Role]:
     if both := categorical & numerical:
         names = listed(sorted(column.name for column in both))
         raise DbclustError(f"{names} cannot be both `categorical` and `numerical`. Name it in one.")
-    label_names = ["cluster", *(settings.get(each) for each in ("label_column", "align_to", "truth"))]
+    label_names = [
+        "cluster",
+        *(settings.get(each) for each in ("label_column", "align_to", "truth")),
+    ]
     labels = {fold_name(name) for name in label_names if name}
     roles = []
     for column in source.columns:

@@ -23,7 +23,7 @@ def draw_sample(survey: Survey, most: int | None, seed: int) -> Sample:
     source, session = survey.source, survey.source.session
     exact_limit = EXACT_ROWS if most is None else most or MOST_FITTED_ROWS
     if source.row_count <= exact_limit:
-        return _distinct_rows(survey, source.rows, 0.0)
+        return _distinct_rows(survey, source.rows, "count(*)", 0.0)
     row_hash = _row_hash(survey.used)
     sql = template("sample", row_hash=row_hash, rows=source.rows, seed=seed, size=exact_limit + 1)
     top, threshold = session.arrow(sql), 0.0
@@ -36,8 +36,8 @@ def draw_sample(survey: Survey, most: int | None, seed: int) -> Sample:
         size = most or SAMPLE_ROWS
         top, threshold = top.slice(0, size), top["priority"][size].as_py()
     with session.registered(top) as chosen:
-        rows = f"(FROM {source.rows} WHERE {row_hash} IN (SELECT row_hash FROM {chosen}))"
-        return _distinct_rows(survey, rows, threshold)
+        rows = f"{source.rows} JOIN {chosen} USING (row_key)"
+        return _distinct_rows(survey, rows, "sum(copies)::BIGINT", threshold)
 
 
 def _row_hash(roles: list[Role]) -> str:
@@ -55,7 +55,7 @@ def _fingerprint(role: Role) -> tuple[float, ...]:
     return (0, *role.numbers) if role.numbers else (1, *(role.levels or ())[:3])
 
 
-def _distinct_rows(survey: Survey, rows: str, threshold: float) -> Sample:
+def _distinct_rows(survey: Survey, rows: str, copies: str, threshold: float) -> Sample:
     values, keys = [], []
     for role in survey.used:
         name = role.column.sql
@@ -64,7 +64,7 @@ def _distinct_rows(survey: Survey, rows: str, threshold: float) -> Sample:
             keys.append(f"{key_sql(role.reading, name, role.levels.is_padded)} AS {name}_key")
         else:
             values.append(f"{number_sql(*role.pair)} AS {name}")
-    sql = template("distinct_rows", values=values, keys=keys, rows=rows)
+    sql = template("distinct_rows", values=values, keys=keys, rows=rows, copies=copies)
     found = survey.source.session.arrow(sql)
     # A whole number of 1/1024ths adds up exactly, in any order.
     counts = np.maximum(found["copies"].to_numpy(), np.round(threshold * 1024) / 1024)

@@ -64,7 +64,9 @@ def _date_patterns(source: Source, column: Column) -> tuple[str, ...]:
     )
     shares = (f"count({parse_sql('key', pattern)}) / count(*)" for pattern in _DATE_PATTERNS)
     [row] = source.session.rows(f"SELECT {', '.join(shares)} FROM ({examples})")
-    return tuple(each for each, share in zip(_DATE_PATTERNS, row, strict=True) if (share or 0) > 0.5)
+    return tuple(
+        each for each, share in zip(_DATE_PATTERNS, row, strict=True) if (share or 0) > 0.5
+    )
 
 
 def _try_patterns(source: Source, column: Column, patterns: tuple[str, ...]) -> dict[str, Any]:

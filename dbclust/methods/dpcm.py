@@ -48,7 +48,7 @@ def cut(arrays: Arrays, settings: Settings) -> Fit:
     if settings["rho_min"] is not None:
         centres = above_thresholds(graph, settings["rho_min"], settings["delta_min"])
     else:
-        centres = by_gamma(graph)[: settings["k"] or knee(graph, arrays["counts"])]
+        centres = by_gamma(graph, settings["k"] or knee(graph, arrays["counts"]))
         if settings["k"] is None:
             notes.append(f"chose k = {len(centres)} at the knee of gamma")
     arrays = arrays | {"centres": centres, "labels": follow_parents(graph.parent, centres)}
@@ -100,10 +100,19 @@ DPCM = Method(
     assigner=_assigner,
     own_options=(
         Option(
-            "p", "number", DEFAULT_P, "The share of pairs within the cutoff.", (), 0, 1, exclusive=True
+            "p",
+            "number",
+            DEFAULT_P,
+            "The share of pairs within the cutoff.",
+            (),
+            0,
+            1,
+            exclusive=True,
         ),
         Option("dc", "number", None, "The cutoff itself, instead of `p`.", least=0, exclusive=True),
-        Option("kernel", "text", "gaussian", "How neighbours add to density.", ("gaussian", "cutoff")),
+        Option(
+            "kernel", "text", "gaussian", "How neighbours add to density.", ("gaussian", "cutoff")
+        ),
         *CENTRE_OPTIONS,
         ROBUST,
     ),

@@ -27,7 +27,7 @@ def nearest_label(numbers: Array, codes: Array, labels: Array, space: Space) -> 
         if (equal < 0).any():
             points = udfs.strips.to_points(new_numbers, new_codes, examples().index.origin)
             limits = np.where(equal < 0, udfs.nearest.NO_RANK, 0)
-            found = udfs.nearest.nearest_ranks(examples(), points, limits, 1, _MOST_STRIPS)
+            found, _ = udfs.nearest.nearest_ranks(examples(), points, limits, 1, _MOST_STRIPS)
             nearest = np.where(equal < 0, found[:, 0], equal)
         return Assignment(labels[nearest], {"example": equal})
 

@@ -65,7 +65,9 @@ def measure_baseline(rows: Rows, labels: Array, centres: tuple[Array, Array]) ->
     for cluster in np.unique(labels):
         own = labels == cluster
         for part, values in enumerate(parts):
-            fences.fences[part, cluster] = _LEEWAY * quantiles(values[own], rows.counts[own], _USUAL)
+            fences.fences[part, cluster] = _LEEWAY * quantiles(
+                values[own], rows.counts[own], _USUAL
+            )
     fences.fences[:] += 1e-9
     scale = rows.counts.min() if rows.is_sample else 1
     return Baseline(fences, Moments(*(each / scale for each in fences.moments(rows, labels))))

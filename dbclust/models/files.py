@@ -17,14 +17,18 @@ from .tables import check_format, from_tables, to_tables
 def write_model(con: Connection, model: Model, path: str | PathLike[str], overwrite: bool) -> None:
     columns = {"model": pa.array([model.name])}
     for name, table in to_tables(model).items():
-        rows = pa.StructArray.from_arrays([each.combine_chunks() for each in table.columns], table.column_names)
+        rows = pa.StructArray.from_arrays(
+            [each.combine_chunks() for each in table.columns], table.column_names
+        )
         columns[name] = pa.ListArray.from_arrays([0, len(rows)], rows)
     # DuckDB writes and reads the file, so that its rules on file access hold.
     registered = unique_name()
     con.register(registered, pa.table(columns))
     try:
         with new_file(path, overwrite) as partial:
-            con.execute(f"COPY {registered} TO {literal(str(partial))} (FORMAT parquet, COMPRESSION zstd)")
+            con.execute(
+                f"COPY {registered} TO {literal(str(partial))} (FORMAT parquet, COMPRESSION zstd)"
+            )
     finally:
         con.unregister(registered)
 
@@ -41,5 +45,7 @@ def read_model(con: Connection, path: str | PathLike[str]) -> Model:
         ) from None
     check_format(name, version, method)
     parts = found.drop_columns("model")
-    tables = {part: pa.Table.from_struct_array(parts[part][0].values) for part in parts.column_names}
+    tables = {
+        part: pa.Table.from_struct_array(parts[part][0].values) for part in parts.column_names
+    }
     return from_tables(name, tables)

@@ -64,7 +64,13 @@ CLUSTER_MODELS = Function(
     lambda call: Output.of_records(call.models.listing()),
 )
 CLUSTER_DROP = Function(
-    "cluster_drop", "Delete a stored model.", Effect.WRITE, (MODEL,), (), {"model": "VARCHAR"}, _drop
+    "cluster_drop",
+    "Delete a stored model.",
+    Effect.WRITE,
+    (MODEL,),
+    (),
+    {"model": "VARCHAR"},
+    _drop,
 )
 CLUSTER_NAME = Function(
     "cluster_name",

@@ -55,7 +55,9 @@ class ModelStore:
         for name, model in self._uncommitted.items():
             if model:
                 [rows[name]] = to_tables(model)["models"].to_pylist()
-        return [{"model": name} | {each: rows[name][each] for each in LISTED} for name in sorted(rows)]
+        return [
+            {"model": name} | {each: rows[name][each] for each in LISTED} for name in sorted(rows)
+        ]
 
     def find(self, name: str) -> Model | None:
         if name in self._uncommitted:

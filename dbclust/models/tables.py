@@ -24,7 +24,9 @@ PARTS = ("columns", "levels", "clusters", "arrays")  # beside `models`; their ro
 Tables = dict[str, pa.Table]
 
 _NUMBER_FIELDS = [each.name for each in fields(Number) if each.name != "reading"]
-_LEVELS = pa.schema({"column_name": pa.string(), "code": pa.int32(), "key": pa.string(), "spelling": pa.string()})
+_LEVELS = pa.schema(
+    {"column_name": pa.string(), "code": pa.int32(), "key": pa.string(), "spelling": pa.string()}
+)
 
 
 def to_tables(model: Model) -> Tables:
@@ -41,7 +43,15 @@ def to_tables(model: Model) -> Tables:
         "notes": model.notes,
     }
     levels = [
-        pa.table([[each.reading.name] * len(each.keys), range(len(each.keys)), each.keys, each.spellings], _LEVELS.names).cast(_LEVELS)
+        pa.table(
+            [
+                [each.reading.name] * len(each.keys),
+                range(len(each.keys)),
+                each.keys,
+                each.spellings,
+            ],
+            _LEVELS.names,
+        ).cast(_LEVELS)
         for each in encoding.categories
     ]
     clusters = {
@@ -69,7 +79,10 @@ def _column_row(feature: Any, encoding: Encoding) -> dict[str, Any]:
     return {
         "source_position": encoding.names.index(reading.name),
         "column_name": reading.name,
-        **{name: getattr(reading, name) for name in ("kind", "weight", "pattern", "origin", "blanks")},
+        **{
+            name: getattr(reading, name)
+            for name in ("kind", "weight", "pattern", "origin", "blanks")
+        },
         **{name: getattr(feature, name, None) for name in ("entropy", *_NUMBER_FIELDS)},
     }
 
@@ -97,7 +110,9 @@ def check_format(name: str, version: int, method: str) -> None:
 
 def from_tables(name: str, tables: Tables) -> Model:
     try:
-        return _read(name, tables["models"], {part: tables[part].sort_by("position") for part in PARTS})
+        return _read(
+            name, tables["models"], {part: tables[part].sort_by("position") for part in PARTS}
+        )
     except (KeyError, IndexError, TypeError, ValueError) as error:
         raise DbclustError(
             f"Model {name!r} is damaged ({type(error).__name__}: {error}). Fit or import it again."
@@ -111,7 +126,9 @@ def _read(name: str, models: pa.Table, parts: Tables) -> Model:
             raise ValueError(f"rows of {part} are missing")
     settings = json.loads(header["settings"])
     arrays = _read_arrays(parts["arrays"])
-    fences, moments = ([arrays["baseline"][each] for each in kind._fields] for kind in (Fences, Moments))
+    fences, moments = (
+        [arrays["baseline"][each] for each in kind._fields] for kind in (Fences, Moments)
+    )
     baseline = Baseline(Fences(*fences), Moments(*moments))
     encoding = _read_encoding(parts["columns"].to_pylist(), parts["levels"], settings)
     clusters = parts["clusters"]
@@ -144,7 +161,9 @@ def _read_arrays(table: pa.Table) -> dict[str, Arrays]:
 def _read_encoding(columns: list[dict[str, Any]], levels: pa.Table, settings: Any) -> Encoding:
     numbers, categories = [], []
     for row in columns:
-        row = {name: tuple(value) if isinstance(value, list) else value for name, value in row.items()}
+        row = {
+            name: tuple(value) if isinstance(value, list) else value for name, value in row.items()
+        }
         reading = Reading(row["column_name"], *(row[each.name] for each in fields(Reading)[1:]))
         if reading.is_numeric:
             numbers.append(Number(reading, *(row[name] for name in _NUMBER_FIELDS)))

@@ -10,15 +10,17 @@ from .graph import DecisionGraph
 _MOST_AUTOMATIC_CLUSTERS = 50
 
 
-def by_gamma(graph: DecisionGraph) -> Array:
-    """Rows by falling gamma. The densest, which can follow no other row, always leads."""
+def by_gamma(graph: DecisionGraph, count: int) -> Array:
+    """The top rows by gamma. The densest, which can follow no other row, always leads."""
     gamma = graph.density * graph.delta
     gamma[graph.parent == np.arange(len(gamma))] = np.inf
-    return np.lexsort((-graph.delta, -gamma))
+    count = min(count, len(gamma))
+    leading = np.flatnonzero(gamma >= np.partition(gamma, -count)[-count])
+    return leading[np.lexsort((-graph.delta[leading], -gamma[leading]))[:count]]
 
 
 def knee(graph: DecisionGraph, counts: Array) -> int:
-    order = by_gamma(graph)
+    order = by_gamma(graph, _MOST_AUTOMATIC_CLUSTERS + 1)
     most = int(min(_MOST_AUTOMATIC_CLUSTERS, max(np.sqrt(counts.sum()), 2), len(order) - 1))
     if most < 2:
         return len(order)
@@ -27,7 +29,7 @@ def knee(graph: DecisionGraph, counts: Array) -> int:
 
 
 def above_thresholds(graph: DecisionGraph, rho_min: float, delta_min: float) -> Array:
-    order = by_gamma(graph)
+    order = by_gamma(graph, len(graph.delta))
     centres = order[(graph.density[order] >= rho_min) & (graph.delta[order] >= delta_min)]
     if not len(centres):
         raise DbclustError(

@@ -9,7 +9,7 @@ from ..rows import Array, Rows, sorted_quantiles
 from ..work import Work, ranges
 
 _MOST_ROWS_FOR_ALL_PAIRS = 4096
-_PAIRS_TO_BRACKET = 20_000
+_PAIRS_TO_BRACKET = 8_000
 _PAIRS_TO_ESTIMATE = 1 << 18
 _PAIRS_PER_TASK = 1 << 16
 _ROWS_PER_BLOCK = 256
@@ -44,24 +44,28 @@ def choose_cutoff(rows: Rows, index: udfs.strips.Index, p: float, seed: int, wor
 
 def _random_distances(rows: Rows, count: int, random: np.random.Generator, work: Work) -> Array:
     """Distances of random pairs of unequal rows, each row drawn as often as it has copies."""
-    counts, total = rows.counts, rows.counts.sum()
-    ends = np.cumsum(counts)
-    chances = counts * (total - counts)
+    # The commonest row may be nearly the whole table, so it never pairs with itself.
+    commonest = np.arange(len(rows)) == rows.counts.argmax()
+    others = np.where(commonest, 0, rows.counts)
+    with_commonest = np.where(commonest, 2 * rows.counts, rows.counts)
 
     def draw(generator: np.random.Generator) -> Array:
         size = min(count, _PAIRS_PER_TASK)
-        # Sorted draws search and read in order; the second row is drawn from all but the first.
-        first = _rows_at(np.cumsum(chances), np.sort(generator.random(size)) * chances.sum())
-        place = generator.random(size) * (total - counts[first])
-        place += np.where(place >= ends[first] - counts[first], counts[first], 0)
-        order = np.argsort(place.astype(np.float32))
-        return udfs.distance.pair_distances(rows.exact, first[order], _rows_at(ends, place[order]))
+        first, second = (
+            _drawn_in_order(each, size, generator) for each in (others, with_commonest)
+        )
+        generator.shuffle(second)
+        is_unequal = first != second
+        return udfs.distance.pair_distances(rows.exact, first[is_unequal], second[is_unequal])
 
     return np.concatenate(list(work.map(draw, random.spawn(-(-count // _PAIRS_PER_TASK)))))
 
 
-def _rows_at(ends: Array, places: Array) -> Array:
-    return np.asarray(np.searchsorted(ends[:-1], places, side="right"))
+def _drawn_in_order(chances: Array, size: int, random: np.random.Generator) -> Array:
+    """Systematic sampling: evenly spaced draws, which vary less than independent ones."""
+    ends = np.cumsum(chances)
+    drawn = np.minimum(np.floor(ends / ends[-1] * size + random.random()), size).astype(np.int64)
+    return np.repeat(np.arange(len(chances)), np.diff(drawn, prepend=0))
 
 
 def _pairs_up_to(
@@ -73,8 +77,8 @@ def _pairs_up_to(
     )
 
     def near_pairs(block: tuple[int, int]) -> Array:
-        start, stop = block
-        keys = udfs.distance.key_block(index, start, stop, start // udfs.lanes.WIDTH)
+        start = block[0]
+        keys = udfs.distance.key_block(index.strips, index.points.take(slice(*block)), start)
         row, other = np.divmod(np.flatnonzero(keys <= reach), keys.shape[1])
         is_pair = (row < other) & (other + start < len(rows))
         first, second = index.order[row[is_pair] + start], index.order[other[is_pair] + start]

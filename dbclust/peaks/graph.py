@@ -18,6 +18,8 @@ _PAIRS_PER_TASK = 3e8
 _LEAST_PAIRS_PER_TASK = 1e6
 _TASKS = 96  # fixed, so that sums are the same on any number of threads
 _SEARCHES_PER_TASK = 1024
+_TRIAL_SEARCHES = 32
+_KEYS_PER_BLOCK = 1 << 22
 
 
 class DecisionGraph(NamedTuple):
@@ -101,12 +103,23 @@ def _gaussian_density(rows: Rows, index: udfs.strips.Index, cutoff: float, work:
 
 def _faint_density(rows: Rows, index: udfs.strips.Index, cutoff: float, position: int) -> float:
     """An isolated row's density, which underflows in single precision."""
-    keys = udfs.distance.key_block(index, position, position + 1)[0, : len(rows)]
+    point = index.points.take(slice(position, position + 1))
+    [keys] = udfs.distance.key_block(index.strips, point, 0, len(rows))
     near = np.flatnonzero(keys <= udfs.distance.to_key(index.strips, _UNDERFLOW_CUTOFFS * cutoff))
     others = index.order[near[near != position]]
     row = np.full_like(others, index.order[position])
     distances = udfs.distance.pair_distances(rows.exact, row, others)
     return float((np.exp(-((distances / cutoff) ** 2)) * rows.counts[others]).sum())
+
+
+def _boxes_prune(searchable: udfs.nearest.Searchable) -> bool:
+    """Try a few searches. On wide tables they read most strips, and a plain scan is faster."""
+    ranks = searchable.ranks.rows
+    tried = np.arange(0, ranks.size, ranks.size // _TRIAL_SEARCHES + 1)
+    budget = len(ranks) // 4 + 1
+    points = searchable.index.points.take(tried)
+    _, left = udfs.nearest.nearest_ranks(searchable, points, ranks.ravel()[tried], 1, budget)
+    return bool(left.mean() > budget / 3)
 
 
 def _nearest_denser(
@@ -116,9 +129,16 @@ def _nearest_denser(
     ranks = np.empty(len(rows), np.int32)
     ranks[by_density] = np.arange(len(rows))
     searchable = udfs.nearest.searchable(index, ranks)
-    task = partial(udfs.nearest.nearest_to_own_rows, searchable, True, 1)
-    found = np.concatenate(list(work.map(task, ranges(len(rows), _SEARCHES_PER_TASK))))[:, 0]
-    parent_ranks = udfs.strips.by_row(index, found, len(rows))
+    if _boxes_prune(searchable):
+        task = partial(udfs.nearest.nearest_to_own_rows, searchable, True, 1)
+        found = np.concatenate(list(work.map(task, ranges(len(rows), _SEARCHES_PER_TASK))))[:, 0]
+        parent_ranks = udfs.strips.by_row(index, found, len(rows))
+    else:
+        points = udfs.strips.to_points(rows.numbers, rows.codes, index.origin).take(by_density)
+        strips = udfs.strips.to_strips(points, rows.space.mismatch_weights)
+        task = partial(udfs.nearest.nearest_earlier, strips, points)
+        blocks = ranges(len(rows), max(min(_KEYS_PER_BLOCK // len(rows), 128), 1))
+        parent_ranks = np.concatenate(list(work.map(task, blocks)))[ranks]
     densest, everyone = by_density[0], np.arange(len(rows))
     parent_ranks[densest] = 0
     parent = by_density[parent_ranks]

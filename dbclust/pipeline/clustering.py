@@ -109,7 +109,9 @@ def method_functions(method: Method) -> list[Function]:
         summary=f"The source's rows with their `{method.name}` labels. Writes nothing.",
         effect=Effect.ROWS,
         columns={LABEL: "INTEGER", **method.row_columns},
-        run=lambda call: cluster(method, call, write=False, gather=True).row_output(call.session.work),
+        run=lambda call: cluster(method, call, write=False, gather=True).row_output(
+            call.session.work
+        ),
         check=partial(_check_writes_nothing, method),
     )
     tables = [
@@ -122,6 +124,7 @@ def method_functions(method: Method) -> list[Function]:
             table.columns,
             partial(_fit_table, method, name),
             method.check,
+            needs_row_keys=True,
         )
         for name, table in method.tables.items()
     ]

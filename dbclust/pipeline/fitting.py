@@ -74,7 +74,9 @@ def fit_sample(
     method: Method, found: Survey, sample: Sample, settings: Settings, work: Work
 ) -> Fitted:
     with work.stage("encode"):
-        encoding, rows, notes = encode_sample(found, sample, settings, settings.get("robust", False))
+        encoding, rows, notes = encode_sample(
+            found, sample, settings, settings.get("robust", False)
+        )
         if (settings["k"] or 1) > len(rows):  # the guards may have merged rows
             encoding, rows, notes = encode_sample(found, sample, settings, False)
     require_enough_rows(rows, settings["k"])
@@ -99,7 +101,9 @@ def encode_sample(
     found: Survey, sample: Sample, settings: Settings, robust: bool
 ) -> tuple[Encoding, Rows, list[str]]:
     skips_missing = settings["missing"] == "skip"
-    encoding, numbers, codes = learn_encoding(found, sample, settings["scale"], robust, skips_missing)
+    encoding, numbers, codes = learn_encoding(
+        found, sample, settings["scale"], robust, skips_missing
+    )
     rows = collapse(numbers, codes, sample.counts, encoding.space)
     rows = replace(rows, is_sample=sample.is_partial)
     notes = []
@@ -112,7 +116,9 @@ def encode_sample(
     unrelated = unrelated_categories(rows, np.random.default_rng(settings["seed"]))
     unrelated &= np.array([name not in weighted for name in names], bool)
     if unrelated.any():
-        notes.append(f"left out {listed(sorted(names[unrelated]))}: unrelated to every other column")
+        notes.append(
+            f"left out {listed(sorted(names[unrelated]))}: unrelated to every other column"
+        )
         encoding = encoding.keeping_categories(np.flatnonzero(~unrelated))
         codes = np.ascontiguousarray(rows.codes[:, ~unrelated])
         rows = collapse(rows.numbers, codes, rows.counts, encoding.space)

@@ -91,6 +91,8 @@ def label_rows(
 
 
 def _count_pairs(labels: Array, old_ids: Array, k: int) -> Counter[tuple[int, int]]:
-    pairs, counts = np.unique((old_ids.astype(np.int64) * k + labels)[old_ids >= 0], return_counts=True)
+    pairs, counts = np.unique(
+        (old_ids.astype(np.int64) * k + labels)[old_ids >= 0], return_counts=True
+    )
     cells = zip((pairs % k).tolist(), (pairs // k).tolist(), strict=True)
     return Counter(dict(zip(cells, counts.tolist(), strict=True)))

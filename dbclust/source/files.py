@@ -33,7 +33,10 @@ def file_query(con: Connection, path: str, as_text: bool = False) -> str:
     options = f"sample_size = -1, auto_type_candidates = [{literals(types)}], {_DATES}"
     reader = f"read_csv({literal(path)}, {options}, all_varchar = {as_text})"
     names = con.sql(f"FROM {reader}").columns
-    if len(names) > 2 and sum(bool(re.fullmatch(r"column\d+", name)) for name in names) == len(names) - 1:
+    if (
+        len(names) > 2
+        and sum(bool(re.fullmatch(r"column\d+", name)) for name in names) == len(names) - 1
+    ):
         raise DbclustError(
             f"{path} starts with a title ({names[0]!r}) where the column names should be. "
             "Delete the lines above the header."
