@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from . import lanes as lanes
     from . import lookup as lookup
     from . import nearest as nearest
+    from . import prototypes as prototypes
     from . import strips as strips
 else:
 

@@ -51,6 +51,12 @@ class Index(NamedTuple):
     group_boxes: Boxes
 
 
+def central_values(numbers: Array) -> Array:
+    """An origin near most rows, around which single precision loses least."""
+    some = np.sort(numbers[:: len(numbers) // 256 + 1], axis=0)
+    return np.array(some[len(some) // 2])
+
+
 def to_points(numbers: Array, codes: Array, origin: Array) -> Points:
     centred = np.clip(numbers - origin, -_LARGEST, _LARGEST)
     return Points(np.ascontiguousarray(centred, np.float32), np.ascontiguousarray(codes, np.int32))
@@ -87,7 +93,7 @@ def to_strips(points: Points, weights: Array) -> Strips:
 
 
 def build_index(numbers: Array, codes: Array, weights: Array) -> Index:
-    origin = np.median(numbers[:: len(numbers) // 256 + 1], axis=0)
+    origin = central_values(numbers)
     points = to_points(numbers, codes, origin)
     order = np.arange(len(numbers))
     pending = np.empty((len(order) + 1, 2), np.int64)

@@ -18,7 +18,7 @@ RowColumns = Callable[[Array], Mapping[str, Array]]
 
 class Assignment(NamedTuple):
     labels: Array  # 0..k-1 in the method's own order; public ids are given later
-    extras: Arrays  # a value per row
+    extras: Arrays  # a value per row, or one per row and cluster
 
 
 Assigner = Callable[[Array, Array], Assignment]

@@ -35,8 +35,12 @@ class Clustering:
     def row_output(self, work: Work) -> Output:
         assert self.gathered
         places, values = self.gathered
-        extras = {name: column for name, column in values.items() if name != "labels"}
         model, ids = self.model, self.model.ids
+        extras = {
+            name: column if column.ndim == 1 else column[:, np.argsort(ids)]
+            for name, column in values.items()
+            if name != "labels"
+        }
         present = model.method.present(model.arrays, model.encoding.space, extras, work)
         return Output.per_row(places, lambda at: {LABEL: ids[values["labels"][at]], **present(at)})
 

@@ -1,0 +1,1 @@
+"""Clusters around prototypes: what k-prototypes, k-means and fuzzy c-means share."""
