@@ -127,7 +127,6 @@ class Function:
     run: Callable[[Call], Output]
     check: Callable[[Settings], None] = lambda settings: None
     instead: str = ""  # for Effect.WRITE on a source: the form that writes nothing
-    needs_row_keys: bool = False  # for Effect.REPORT; numbering rows makes a scan serial
 
     @property
     def has_source(self) -> bool:

@@ -18,7 +18,7 @@ from .rows import Array
 from .work import Work
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from .plots.figures import Picture
 
 
 class Result:
@@ -66,7 +66,7 @@ class Result:
         with duckdb.connect() as con:
             write_model(con, self.model, path, overwrite)
 
-    def plot(self, kind: str | None = None) -> Figure:
+    def plot(self, kind: str | None = None) -> Picture:
         """One of 'decision', 'gamma' (both for dpcm), 'profile' and 'map'; by default all."""
         from .plots.figures import draw
 

@@ -53,6 +53,9 @@ class Session:
         self.work.check()
         return self.con.sql(sql).to_arrow_table()
 
+    def columns(self, sql: str) -> list[pa.Array]:
+        return [column.combine_chunks() for column in self.arrow(sql).columns]
+
     def batches(self, sql: str, size: int) -> Iterator[pa.RecordBatch]:
         """Stream a result. The connection can run nothing else meanwhile."""
         reader = self.con.sql(sql).to_arrow_reader(size)

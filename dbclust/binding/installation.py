@@ -16,7 +16,7 @@ from ..functions import FUNCTIONS
 from ..options import SOURCE
 from ..query import literal, quote
 from ..session import IS_DUCKDB_1, Connection, in_transaction, unique_name
-from ..source.files import file_query, is_file
+from ..source.files import file_queries, is_file
 from ..source.names import catalog_query, resolve, split_name
 from ..source.relation import describe_columns
 from .job import cancel_jobs_on_ctrl_c
@@ -104,7 +104,7 @@ class Installation:
                     entry = resolve(name, self._side.execute(catalog_query(name)).fetchall()[0][0])
                     if is_file(name) and not entry:
                         self._binding.reader, self._binding.is_file = (
-                            file_query(self._side, name),
+                            file_queries(self._side, name).typed,
                             True,
                         )
                 parts = [name] if entry and entry.name.lower() == name.lower() else parts

@@ -62,8 +62,7 @@ def _loading_sql(function: Function, request: Request, prefix: str, reader: str)
     """The source is read once, so one-shot streams and volatile views are safe."""
     settings, columns = request.settings, request.columns
     names = ", ".join(column.sql for column in columns)
-    is_ordered = function.effect is Effect.ROWS or function.needs_row_keys
-    key = "row_number() OVER () - 1" if is_ordered else "NULL::BIGINT"
+    key = "row_number() OVER () - 1"
     held = "MATERIALIZED" if function.effect is Effect.ROWS else "NOT MATERIALIZED"
     alias = quote(split_name(settings["source"])[-1])
     source = (

@@ -1,25 +1,24 @@
 """Encoded rows with their labels: what profiles, rules, reasons, scores and pictures read."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-import pyarrow as pa
 
 from ..calls import Call
 from ..errors import DbclustError
 from ..features.encoding import Encoding, learn_encoding
-from ..features.readings import EXACT_TYPES
+from ..features.identifiers import is_identifier_number
+from ..features.readings import INTEGER_TYPES, Reading, natural_kind
 from ..features.roles import survey
 from ..features.sample import draw_sample
+from ..features.statistics import measure_ranges
 from ..limits import EXACT_ROWS, MOST_CLUSTERS
 from ..models.model import Model
 from ..options import COLUMN_OPTIONS, MODEL, SEED, Settings, scale_option
 from ..pipeline.fitting import Fitted
-from ..query import template
 from ..rows import Array, Rows, value_order
-from ..source.relation import Column, Source
+from ..source.relation import Source
 
 LABELLED_OPTIONS = (*COLUMN_OPTIONS, scale_option("minmax"), MODEL, SEED)
 _LEAST_SAMPLED_PER_CLUSTER = 500
@@ -48,23 +47,29 @@ def from_fit(fitted: Fitted, model: Model) -> LabelledRows:
     return LabelledRows(model.encoding, fitted.rows, values, labels, ids)
 
 
-def settings_for_columns(call: Call) -> Settings:
-    """The call's column options, or those that give a model's columns their roles."""
-    if not call.settings["model"]:
-        return call.settings
-    readings = call.models.load(call.settings["model"]).encoding.readings
-    return call.settings | {
-        "columns": [each.name for each in readings],
-        "numerical": [each.name for each in readings if each.is_numeric],
-        "categorical": [each.name for each in readings if not each.is_numeric],
+def roles_of(encoding: Encoding) -> Settings:
+    """The options that choose an encoding's columns, in their roles."""
+    return {
+        "columns": list(encoding.names),
+        "exclude": None,
+        "numerical": [each.reading.name for each in encoding.numbers],
+        "categorical": [each.reading.name for each in encoding.categories],
     }
 
 
-def encoding_for(call: Call, source: Source) -> tuple[Encoding, Source]:
-    """The model's encoding, or one learnt from the source; and the rows that it covers."""
-    settings = call.settings
-    if settings["model"]:
-        return call.models.load(settings["model"]).encoding.adapt(source)
+def settings_for_columns(call: Call) -> Settings:
+    name = call.settings["model"]
+    return call.settings | (roles_of(call.models.load(name).encoding) if name else {})
+
+
+def encoding_for(call: Call, source: Source, as_fitted: bool) -> tuple[Encoding, Source]:
+    """An encoding, and the rows that it covers.
+
+    A model gives the columns; with `as_fitted` also their scales, levels and weights.
+    """
+    if call.settings["model"] and as_fitted:
+        return call.models.load(call.settings["model"]).encoding.adapt(source)
+    settings = settings_for_columns(call)
     found = survey(source, settings)
     found.require_columns()
     sample = draw_sample(found, 0, 0)
@@ -72,70 +77,82 @@ def encoding_for(call: Call, source: Source) -> tuple[Encoding, Source]:
     return learn_encoding(found, sample, settings["scale"], False, skips_missing)[0], found.source
 
 
-def label_column(source: Source, name: str, option: str = "label_column") -> Column:
+def label_sql(source: Source, name: str, option: str) -> str:
     if not source.find(name) and name == "cluster":
         raise DbclustError(
             f"{source.name} has no column 'cluster'. Cluster it first, for example with "
-            "CALL dpcm(...), or name its labels in `label_column`."
+            f"CALL dpcm(...), or name its labels in `{option}`."
         )
     column = source.column(name, f"`{option}`")
-    if column.type_id not in EXACT_TYPES | {"double", "float", "boolean"}:
+    label = f"try_cast({column.sql} AS INTEGER)"
+    is_whole = column.type_id in ("integer", "smallint", "tinyint", "boolean")
+    strays = f"SELECT 1 FROM {source.rows} WHERE {label} IS DISTINCT FROM {column.sql} LIMIT 1"
+    if not is_whole and (natural_kind(column) != "number" or source.session.rows(strays)):
         raise DbclustError(
-            f"Column {column.name!r} is {column.type}, and labels are whole numbers. Number its "
-            "values first, for example with dense_rank()."
+            f"Column {column.name!r} is {column.type}, and labels are small whole numbers. Number "
+            "its values first, for example with dense_rank()."
         )
-    return column
+    return label
 
 
 def labelled_source(call: Call) -> tuple[Source, str]:
     """The rows that have a label, and SQL for it."""
     call.source.require_rows()
-    column = label_column(call.source, call.settings["label_column"])
-    label = f"try_cast({column.sql} AS INTEGER)"
+    label = label_sql(call.source, call.settings["label_column"], "label_column")
     return call.source.where([f"{label} IS NOT NULL"]), label
 
 
-def read_labelled(call: Call) -> LabelledRows:
+def read_labelled(call: Call, as_fitted: bool = False) -> LabelledRows:
     """All labelled rows up to 100,000; above that a sample, with some of every cluster."""
-    source, label = labelled_source(call)
-    session = call.session
-    sizes = dict(session.rows(f"SELECT {label}, count(*) FROM {source.rows} GROUP BY 1 ORDER BY 1"))
+    whole, label = labelled_source(call)
+    sizes = _sizes(whole, label)
     if not 0 < len(sizes) <= MOST_CLUSTERS:
         raise DbclustError(
             f"Column {call.settings['label_column']!r} holds {len(sizes):,} labels, and 1 to "
             f"{MOST_CLUSTERS:,} are needed. Name a column of cluster labels in `label_column`."
         )
-    rate = EXACT_ROWS / sum(sizes.values())
+    source, drawn, rate = whole, sizes, EXACT_ROWS / sum(sizes.values())
     if rate < 1:
-        rates = (
-            f"({at}, {max(rate, _LEAST_SAMPLED_PER_CLUSTER / size)})" for at, size in sizes.items()
-        )
-        columns = [column.sql for column in source.columns]
-        sql = template(
-            "stratified_sample",
-            rows=source.rows,
-            label=label,
-            rates=rates,
-            columns=columns,
-            seed=call.settings["seed"],
-        )
-        source = replace(source, relation=session.temporary_table(sql))
-    drawn = dict(session.rows(f"SELECT {label}, count(*) FROM {source.rows} GROUP BY 1"))
-    encoding, source = encoding_for(call, source)
-    found = session.arrow(
-        f"SELECT {label}, {', '.join(encoding.values_sql(source))} FROM {source.rows}"
-    )
-    own_ids, *values = (column.combine_chunks() for column in found.columns)
+        least = _LEAST_SAMPLED_PER_CLUSTER
+        small = [
+            f"WHEN {at} THEN {least / size}" for at, size in sizes.items() if size * rate < least
+        ]
+        chance = f"CASE {label} {' '.join(small)} ELSE {rate} END" if small else str(rate)
+        source = _without_counters(whole.thinned(chance, call.settings["seed"]), whole)
+        drawn = _sizes(source, label)
+    encoding, source = encoding_for(call, source, as_fitted)
+    selected = ", ".join([label, *encoding.values_sql(source)])
+    own_ids, *values = call.session.columns(f"SELECT {selected} FROM {source.rows}")
     ids, labels = np.unique(own_ids.to_numpy(), return_inverse=True)
     counts = np.array([sizes[at] / drawn[at] for at in ids.tolist()])[labels]
     numbers, codes = encoding.encode(values)
-    raw = raw_numbers(encoding, values)
+    raw = np.empty_like(numbers)
+    for at in range(raw.shape[1]):
+        raw[:, at] = values[at].to_numpy(zero_copy_only=False)
     # In an order of their own, so that no result depends on how the table is stored.
     order = value_order(np.c_[numbers, labels], codes)[0]
     rows = Rows(numbers, codes, counts, encoding.space, rate < 1).take(order)
     return LabelledRows(encoding, rows, raw[order], labels[order], ids)
 
 
-def raw_numbers(encoding: Encoding, values: Sequence[pa.Array]) -> Array:
-    columns = [each.to_numpy(zero_copy_only=False) for each in values[: len(encoding.numbers)]]
-    return np.array(columns).reshape(len(columns), len(values[0])).T
+def _sizes(source: Source, label: str) -> dict[int, int]:
+    sql = f"SELECT {label}, count(*) FROM {source.rows} GROUP BY 1 ORDER BY 1"
+    return dict(source.session.rows(sql))
+
+
+def _without_counters(sample: Source, whole: Source) -> Source:
+    """A row counter no longer looks like one in a sample, so it is marked as a key."""
+    pairs = [
+        (Reading(each.name, "number"), each)
+        for each in whole.columns
+        if each.type_id in INTEGER_TYPES
+    ]
+    counters = {
+        column
+        for (reading, column), found in zip(pairs, measure_ranges(whole, pairs), strict=True)
+        if is_identifier_number(whole, column, reading, found)
+    }
+    columns = tuple(
+        replace(each, is_key=True) if each in counters else each for each in whole.columns
+    )
+    return replace(sample, columns=columns)

@@ -36,6 +36,7 @@ class ModelStore:
     def __init__(self, session: Session, uncommitted: Changes | None = None) -> None:
         self._session = session
         self._uncommitted = uncommitted or {}
+        self._loaded: dict[str, Model] = {}
 
     @cached_property
     def _stored(self) -> dict[str, dict[str, Any]]:
@@ -72,8 +73,8 @@ class ModelStore:
         return from_tables(name, tables)
 
     def load(self, name: str) -> Model:
-        if model := self.find(name):
-            return model
+        if model := self._loaded.get(name) or self.find(name):
+            return self._loaded.setdefault(name, model)
         raise self._no_such_model(name)
 
     def _no_such_model(self, name: str) -> DbclustError:

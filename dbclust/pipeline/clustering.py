@@ -61,11 +61,12 @@ def cluster(method: Method, call: Call, *, write: bool, gather: bool) -> Cluster
         fitted.encoding,
         fitted.assign,
         fitted.fit.k,
-        [each.labels for each in earlier],
+        [labels for _, labels in earlier],
         file,
         gathered,
     )
-    model = make_model(fitted, source.name, tally.sizes, *number_clusters(tally, earlier))
+    ids, names = number_clusters(tally, [predecessor for predecessor, _ in earlier])
+    model = make_model(fitted, source.name, tally.sizes, ids, names)
     if file:
         write_labels(source, settings["label_column"], file, model.ids, method.name)
     if name:
@@ -128,7 +129,6 @@ def method_functions(method: Method) -> list[Function]:
             table.columns,
             partial(_fit_table, method, name),
             method.check,
-            needs_row_keys=True,
         )
         for name, table in method.tables.items()
     ]

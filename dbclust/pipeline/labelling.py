@@ -74,7 +74,7 @@ def label_rows(
         own, *others = (values[start:stop] for start, stop in pairwise(edges))
         found = assign(*encoding.encode(own))
         ids = (each.ids(part) for each, part in zip(earlier, others, strict=True))
-        return found, [_count_pairs(found.labels, old, k) for old in ids]
+        return found, [count_pairs(found.labels, old, k) for old in ids]
 
     tally = Tally(np.zeros(k, np.int64), [Counter() for _ in earlier])
     with source.session.work.stage("label"):
@@ -90,7 +90,7 @@ def label_rows(
     return tally
 
 
-def _count_pairs(labels: Array, old_ids: Array, k: int) -> Counter[tuple[int, int]]:
+def count_pairs(labels: Array, old_ids: Array, k: int) -> Counter[tuple[int, int]]:
     pairs, counts = np.unique(
         (old_ids.astype(np.int64) * k + labels)[old_ids >= 0], return_counts=True
     )

@@ -25,19 +25,20 @@ Overlap = Counter[tuple[int, int]]
 class Predecessor:
     """An earlier run, and what the new clusters take from it."""
 
-    labels: Earlier
     gives_ids: bool
     model: Model | None = None
 
 
-def predecessors(call: Call, source: Source, k: int, writes_labels: bool) -> list[Predecessor]:
+def predecessors(
+    call: Call, source: Source, k: int, writes_labels: bool
+) -> list[tuple[Predecessor, Earlier]]:
     """In order of precedence: `align_to`, the label column that is replaced, the model that is."""
     settings, found = call.settings, []
     if name := settings["align_to"]:
         if column := source.find(name):
-            found.append(Predecessor(_from_column(source, column), True))
+            found.append((Predecessor(True), _from_column(source, column)))
         elif model := call.models.find(name):
-            found.append(Predecessor(_from_model(source, model), True, model))
+            found.append((Predecessor(True, model), _from_model(source, model)))
         else:
             raise DbclustError(
                 f"align_to names {name!r}, which is neither a column of {source.name} nor a stored "
@@ -45,12 +46,12 @@ def predecessors(call: Call, source: Source, k: int, writes_labels: bool) -> lis
             )
     column = source.find(settings["label_column"])
     if writes_labels and not found and column and column.fitted_k == k:
-        found.append(Predecessor(_from_column(source, column), True))
+        found.append((Predecessor(True), _from_column(source, column)))
     replaced = call.models.find(settings["model"]) if settings.get("model") else None
     if replaced and all(source.find(name) for name in replaced.encoding.names):
         gives_ids = not found and replaced.k == k
         if gives_ids or any(replaced.names):
-            found.append(Predecessor(_from_model(source, replaced), gives_ids, replaced))
+            found.append((Predecessor(gives_ids, replaced), _from_model(source, replaced)))
     return found
 
 

@@ -1,16 +1,22 @@
-"""Reading a file as a table."""
+"""Reading a file as a table. DuckDB does the parsing; this decides what it must not guess."""
 
+import csv
 import re
+from dataclasses import dataclass
+from typing import Any
 
-from ..errors import DbclustError
-from ..query import literal, literals
+import duckdb
+
+from ..query import literal, literals, quote
 from ..session import Connection
 
 _FILE = re.compile(r"\.(csv|tsv|txt|parquet|json|jsonl|ndjson)(\.gz|\.zst)?$", re.IGNORECASE)
 _TEXT_FORMATS = ("csv", "tsv", "txt")
 # Only ISO dates are typed while reading: DuckDB would guess at 01/02/2024, and we refuse to.
 _DATES = "dateformat = '%Y-%m-%d', timestampformat = '%Y-%m-%d %H:%M:%S'"
-_TYPES = ("BOOLEAN", "BIGINT", "TIME", "DATE", "TIMESTAMP", "VARCHAR")
+_TYPES = ("BOOLEAN", "BIGINT", "DOUBLE", "TIME", "DATE", "TIMESTAMP", "VARCHAR")
+_DIALECT = {"delim": "Delimiter", "quote": "Quote", "escape": "Escape"}
+_LINES_ABOVE_HEADER = 30
 
 
 def is_file(name: str) -> bool:
@@ -22,23 +28,67 @@ def is_text_file(name: str) -> bool:
     return found is not None and found[1].lower() in _TEXT_FORMATS
 
 
-def file_query(con: Connection, path: str, as_text: bool = False) -> str:
-    """A query for a file's rows. `as_text` keeps a CSV file's values as they are written."""
+@dataclass(frozen=True)
+class FileQueries:
+    typed: str
+    as_written: str  # the same rows; those of a CSV file as text
+    delimiter: str = ","
+
+
+def file_queries(con: Connection, path: str) -> FileQueries:
     if not is_text_file(path):
         reader = "read_parquet" if path.lower().endswith(".parquet") else "read_json"
-        return f"FROM {reader}({literal(path)})"
-    # Where semicolons separate fields, 1.234 may be a thousand, so it is left for us to read.
-    [(delimiter,)] = con.sql(f"SELECT Delimiter FROM sniff_csv({literal(path)})").fetchall()
-    types = _TYPES if delimiter == ";" else ("DOUBLE", *_TYPES)
-    options = f"sample_size = -1, auto_type_candidates = [{literals(types)}], {_DATES}"
-    reader = f"read_csv({literal(path)}, {options}, all_varchar = {as_text})"
-    names = con.sql(f"FROM {reader}").columns
-    if (
-        len(names) > 2
-        and sum(bool(re.fullmatch(r"column\d+", name)) for name in names) == len(names) - 1
-    ):
-        raise DbclustError(
-            f"{path} starts with a title ({names[0]!r}) where the column names should be. "
-            "Delete the lines above the header."
+        query = f"FROM {reader}({literal(path)})"
+        return FileQueries(query, query)
+    layout = _sniff(con, path)
+    delimiter, types = (
+        layout["Delimiter"],
+        {each["name"]: each["type"] for each in layout["Columns"]},
+    )
+    if delimiter == ";":  # here 1.234 may be a thousand, so it is left for us to read
+        types = {name: "VARCHAR" if kind == "DOUBLE" else kind for name, kind in types.items()}
+    filled = " OR ".join(f"{quote(name)} IS NOT NULL" for name in types)
+
+    def query(kinds: dict[str, str]) -> str:
+        columns = ", ".join(f"{literal(name)}: '{kind}'" for name, kind in kinds.items())
+        options = f"{_dialect(layout)}, skip = {layout['SkipRows']}, header = {layout['HasHeader']}"
+        reader = (
+            f"read_csv({literal(path)}, {options}, columns = {{{columns}}}, auto_detect = false)"
         )
-    return f"FROM {reader} WHERE coalesce(unpack(COLUMNS(*)::VARCHAR)) IS NOT NULL"
+        return f"FROM {reader} WHERE {filled}"
+
+    return FileQueries(query(types), query(dict.fromkeys(types, "VARCHAR")), delimiter)
+
+
+def _dialect(layout: dict[str, Any]) -> str:
+    marks = {name: layout[key].replace("(empty)", "").strip("\0") for name, key in _DIALECT.items()}
+    return ", ".join(f"{name} = {literal(mark)}" for name, mark in marks.items())
+
+
+def _sniff(con: Connection, path: str) -> dict[str, Any]:
+    def ask(options: str) -> dict[str, Any]:
+        found = con.sql(f"FROM sniff_csv({literal(path)}, comment = '', {options})")
+        return dict(zip(found.columns, found.fetchall()[0], strict=True))
+
+    glance = ask("null_padding = true, all_varchar = true")
+    skip = _lines_above_header(con, path, glance)
+    types = f"auto_type_candidates = [{literals(_TYPES)}], {_DATES}"
+    layout = ask(
+        f"delim = {literal(glance['Delimiter'])}, skip = {skip}, sample_size = -1, {types}"
+    )
+    if len(layout["Columns"]) == 1 < len(glance["Columns"]):
+        raise duckdb.InvalidInputException("its lines have different numbers of fields")
+    return layout
+
+
+def _lines_above_header(con: Connection, path: str, glance: dict[str, Any]) -> int:
+    """Titles and empty lines, which spreadsheets pad with separators to the table's width."""
+    lines = con.sql(
+        f"FROM read_csv({literal(path)}, columns = {{'line': 'VARCHAR'}}, delim = chr(1), "
+        f"quote = '', header = false, auto_detect = false, strict_mode = false) LIMIT {_LINES_ABOVE_HEADER}"
+    ).fetchall()
+    parsed = csv.reader((line or "" for (line,) in lines), delimiter=glance["Delimiter"][0])
+    filled = [sum(bool(field.strip()) for field in fields) for fields in parsed]
+    widest = max(filled, default=0)
+    least = widest if widest <= 2 else max(widest // 2 + 1, 2)
+    return next((at for at, count in enumerate(filled) if count >= least), 0)

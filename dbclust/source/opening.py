@@ -8,7 +8,7 @@ import pyarrow as pa
 from ..errors import DbclustError, alternatives
 from ..query import quote
 from ..session import Session
-from .files import file_query, is_file, is_text_file
+from .files import file_queries, is_file, is_text_file
 from .names import CatalogEntry, catalog_query, fold_name, resolve
 from .relation import Source, describe_columns, filter_sql, first_line
 
@@ -27,7 +27,7 @@ def open_source(session: Session, source: object, predicate: str | None) -> Sour
     if not is_file(name):
         raise no_such_table(session, name)
     try:
-        table = session.temporary_table(file_query(session.con, name))
+        table = session.temporary_table(file_queries(session.con, name).typed)
     except (duckdb.IOException, duckdb.InvalidInputException, duckdb.ConversionException) as error:
         raise DbclustError(f"Cannot read {name}: {' '.join(str(error).split())[:400]}") from None
     return _open_table(session, name, table, predicate, None, is_text_file(name))

@@ -10,6 +10,7 @@ import duckdb
 
 from ..errors import DbclustError, alternatives
 from ..limits import MOST_COLUMNS
+from ..query import template
 from ..session import Session
 from .names import CatalogEntry, fold_name
 
@@ -81,6 +82,15 @@ class Source:
         chosen = " AND ".join(["chosen", *conditions])
         relation = f"(SELECT * REPLACE (({chosen}) AS chosen) FROM {self.relation})"
         return replace(self, relation=relation)
+
+    def thinned(self, chance: str, seed: int) -> Self:
+        """A copy of some rows, each kept with a chance that SQL gives."""
+        sql = template("thinned", rows=self.rows, rate=chance, seed=seed)
+        return replace(self, relation=self.session.temporary_table(sql))
+
+    def at_most(self, rows: int, seed: int) -> Self:
+        """All rows, or a sample of about that many."""
+        return self if self.row_count <= rows else self.thinned(str(rows / self.row_count), seed)
 
     def require_rows(self) -> None:
         if self.row_count:

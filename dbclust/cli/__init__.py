@@ -1,0 +1,26 @@
+"""The command line."""
+
+import sys
+from collections.abc import Sequence
+
+import duckdb
+
+from ..errors import DbclustError
+from . import commands
+from .arguments import parse
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    try:
+        given = parse(arguments)
+        getattr(commands, given.command)(given)
+    except BrokenPipeError:  # as under `| head`
+        sys.stdout = None
+    except (DbclustError, duckdb.Error, OSError, RuntimeError) as error:
+        message = str(error).partition("\nLINE ")[0].removeprefix("Invalid Input Error: ")
+        print("dbclust:", " ".join(message.split()), file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("dbclust: interrupted", file=sys.stderr)
+        return 130
+    return 0

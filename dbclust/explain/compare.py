@@ -1,0 +1,69 @@
+"""`cluster_compare`: how rows moved between two label columns."""
+
+from collections import Counter
+
+from ..calls import Call, Effect, Function, Output
+from ..errors import DbclustError
+from ..limits import MOST_CLUSTERS
+from ..options import FILTER, SOURCE, Option
+from ..query import template
+from .labelled import label_sql
+
+_LARGE = 0.2  # of an old cluster's rows
+
+
+def _compare(call: Call) -> Output:
+    source = call.source
+    old, new = (label_sql(source, call.settings[each], each) for each in ("old", "new"))
+    most = (MOST_CLUSTERS + 1) ** 2
+    sql = template("cross_table", first=old, second=new, rows=source.rows)
+    flows = call.session.rows(f"{sql} LIMIT {most + 1}")
+    if len(flows) > most:
+        raise DbclustError(
+            f"`old` and `new` must be label columns, of at most {MOST_CLUSTERS:,} labels."
+        )
+    sizes: Counter[int | None] = Counter()
+    for before, _, size in flows:
+        sizes[before] += size
+    both = sorted((flow for flow in flows if None not in flow), key=lambda flow: flow[2])
+    heir = {before: after for before, after, _ in both}
+    heirs = Counter(heir.values())
+    branches = Counter(before for before, _, size in both if size >= _LARGE * sizes[before])
+
+    def change(before: int | None, after: int | None, size: int) -> str:
+        if before is None or after is None:
+            return "unlabelled" if after is None else "added"
+        if branches[before] > 1 and size >= _LARGE * sizes[before]:
+            return "split"
+        if heir[before] != after:
+            return "moved"
+        return "merged" if heirs[after] > 1 else "kept"
+
+    return Output.of_records(
+        [
+            dict(zip(_COLUMNS, (*flow, flow[2] / sizes[flow[0]], change(*flow)), strict=True))
+            for flow in flows
+        ]
+    )
+
+
+_COLUMNS = {
+    "old_cluster": "INTEGER",
+    "new_cluster": "INTEGER",
+    "size": "BIGINT",
+    "share_of_old": "DOUBLE",
+    "change": "VARCHAR",
+}
+CLUSTER_COMPARE = Function(
+    "cluster_compare",
+    "How rows moved between two label columns: what was kept, split, merged or moved.",
+    Effect.REPORT,
+    (
+        SOURCE,
+        Option("old", "text", None, "The earlier label column."),
+        Option("new", "text", None, "The later label column."),
+    ),
+    (FILTER,),
+    _COLUMNS,
+    _compare,
+)
