@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
+from samples import create, segments
 
 import dbclust
 
@@ -20,3 +21,11 @@ def public_data():
     if not SHARED_DATA.is_dir():
         pytest.skip("the public tables are not beside the checkout")
     return SHARED_DATA, json.loads((SHARED_DATA / "manifest.json").read_text())
+
+
+@pytest.fixture
+def customers(con):
+    """The table `customers` on `con`; returns each row's true segment."""
+    columns, segment = segments()
+    create(con, "customers", {"id": range(len(segment)), **columns})
+    return segment

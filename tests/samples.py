@@ -1,10 +1,14 @@
 """Generated tables, and small helpers for loading and comparing them."""
 
+import subprocess
+import sys
+import textwrap
+
 import numpy as np
 import pyarrow as pa
-from sklearn.metrics import adjusted_rand_score as ari
+from sklearn.metrics import adjusted_rand_score
 
-__all__ = ["ari", "column", "column_names", "create", "same_partition", "segments"]
+ari = adjusted_rand_score
 
 
 def segments(rows=600, seed=0, shares=(0.5, 0.3, 0.2)):
@@ -35,3 +39,30 @@ def column_names(con, table):
 
 def same_partition(first, second):
     return len(set(zip(first, second, strict=True))) == len(set(first)) == len(set(second))
+
+
+def random_table(seed, rows, numeric, categorical, *, repeats=0.2, grid=None):
+    """Loose groups, with repeated rows. A `grid` of that many steps makes distances tie."""
+    random = np.random.default_rng(seed)
+    group = random.integers(4, size=rows)
+    columns = {}
+    for at in range(numeric):
+        values = random.normal(size=4)[group] * 3 + random.normal(size=rows)
+        columns[f"n{at}"] = np.round(values / np.ptp(values) * grid) if grid else values
+    for at in range(categorical):
+        levels = random.integers(2, 7)
+        usual, other = random.integers(levels, size=4)[group], random.integers(levels, size=rows)
+        columns[f"c{at}"] = np.char.add(
+            "v", np.where(random.random(rows) < 0.7, usual, other).astype(str)
+        )
+    copied = np.where(
+        random.random(rows) < repeats, random.integers(rows, size=rows), np.arange(rows)
+    )
+    return {name: values[copied] for name, values in columns.items()}
+
+
+def run_python(code, **options):
+    command = [sys.executable, "-c", textwrap.dedent(code)]
+    return subprocess.run(
+        command, capture_output=True, text=True, timeout=300, check=False, **options
+    )

@@ -1,7 +1,8 @@
-"""Which categorical columns are related to no other column."""
+"""Categorical columns that would split a table although they are related to no other column."""
 
 import numpy as np
 
+from .. import udfs
 from ..rows import Array, Rows, cross_table
 
 _MOST_ROWS = 5_000
@@ -9,6 +10,9 @@ _LEAST_ROWS = 40  # fewer cannot show that a column is unrelated
 _NUMBER_BINS = 8
 _MOST_LEVELS = 24
 _SIGNIFICANT = 3.5  # standard normal deviates, for one comparison
+_PAIRS = 10_000
+_NEAR = 0.015  # the share of pairs that are near neighbours
+_SPLITTING = 0.8
 _NEGLIGIBLE = 0.02  # chi-squared per row, beyond what chance gives
 
 
@@ -28,7 +32,17 @@ def unrelated_categories(rows: Rows, random: np.random.Generator) -> Array:
             for at, other in enumerate(binned)
             if at != column
         )
-    return unrelated & (numbers > 0 or not unrelated.all())
+    if not unrelated.any() or (unrelated.all() and not numbers):
+        return np.zeros(categories, bool)
+    # Columns that weigh less than the distance between near neighbours cannot part them.
+    weight = rows.space.mismatch_weights[unrelated].sum()
+    return unrelated & (weight > _SPLITTING * _neighbour_distance(rows, random))
+
+
+def _neighbour_distance(rows: Rows, random: np.random.Generator) -> float:
+    first, second = random.integers(len(rows), size=(2, _PAIRS))
+    distances = udfs.distance.pair_distances(rows.exact, first, second)[first != second]
+    return float(np.quantile(distances, _NEAR)) if len(distances) else 0.0
 
 
 def _bins(values: Array) -> Array:

@@ -8,6 +8,8 @@ from ..rows import Array
 from .graph import DecisionGraph
 
 _MOST_AUTOMATIC_CLUSTERS = 50
+_SHARP_FALL = np.log(1.5)
+_PARSIMONY = 0.2
 
 
 def by_gamma(graph: DecisionGraph, count: int) -> Array:
@@ -20,12 +22,24 @@ def by_gamma(graph: DecisionGraph, count: int) -> Array:
 
 
 def knee(graph: DecisionGraph, counts: Array) -> int:
+    """The k after which sorted gamma falls most.
+
+    A small cluster has a low gamma but a large delta, so a sharp fall in delta counts too. Of
+    nearly equal falls the earlier wins.
+    """
     order = by_gamma(graph, _MOST_AUTOMATIC_CLUSTERS + 1)
     most = int(min(_MOST_AUTOMATIC_CLUSTERS, max(np.sqrt(counts.sum()), 2), len(order) - 1))
     if most < 2:
         return len(order)
-    gamma = np.maximum((graph.density * graph.delta)[order[1 : most + 1]], 1e-300)
-    return int(np.argmax(gamma[:-1] / gamma[1:])) + 2
+    delta, gamma = graph.delta[order[: most + 1]], (graph.density * graph.delta)[order[: most + 1]]
+    log_delta, log_gamma = (
+        np.log(np.maximum(each, 1e-4 * each[0] + 1e-300)) for each in (delta, gamma)
+    )
+    gamma_falls = log_gamma[1:-1] - log_gamma[2:]
+    delta_falls = np.minimum.accumulate(log_delta)[1:-1] - log_delta[2:]
+    ks = np.arange(2, most + 1)
+    scores = gamma_falls + np.maximum(delta_falls - _SHARP_FALL, 0) - _PARSIMONY * np.log(ks)
+    return int(ks[scores.argmax()])
 
 
 def above_thresholds(graph: DecisionGraph, rho_min: float, delta_min: float) -> Array:
