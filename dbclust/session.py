@@ -1,6 +1,6 @@
 """Running SQL for one call: its connection, its transaction and its temporary objects."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 from uuid import uuid4
@@ -48,6 +48,22 @@ class Session:
         if rows not in self._counts:
             self._counts[rows] = self.rows(f"SELECT count(*) FROM {rows}")[0][0]
         return self._counts[rows]
+
+    def by_parts(self, query: str, merge: str) -> str:
+        """A query for the answer to `query`, which a partitioned source asks of each partition.
+
+        `FROM answers <merge>` makes one such answer of several. Here there is only one.
+        """
+        return query
+
+    def by_groups(
+        self, groups: str, regroup: str, key: str, summary: Callable[[str], str], merge: str
+    ) -> str:
+        """As `by_parts`, for a `summary` of `groups` that may be too many for one machine.
+
+        `regroup` merges partitions' groups, and `merge` the summaries of groups with other keys.
+        """
+        return summary(f"({groups})")
 
     def arrow(self, sql: str) -> pa.Table:
         self.work.check()
