@@ -1,3 +1,2 @@
 -- The distinct rows with their counts. Text comes as it is spelt, and as the key it compares by.
-SELECT *, $keys
-FROM (SELECT $values, $copies AS copies FROM $rows GROUP BY ALL)
+SELECT *, $keys FROM ($counted)

@@ -4,7 +4,7 @@ import re
 
 from ..source.relation import Column, Source
 from .readings import INTEGER_TYPES, Reading, number_sql
-from .statistics import Levels, Range
+from .statistics import Levels, Range, count_distinct
 
 _ALWAYS = {"id", "uuid", "guid", "rowid"}
 _IF_UNIQUE = {"key", "pk", "no", "nr", "num", "number", "code", "ref", "index", "idx", "row"}
@@ -48,9 +48,5 @@ def is_identifier_number(source: Source, column: Column, reading: Reading, found
     is_counter = span <= gaps * rows and (column.type_id in INTEGER_TYPES or reading.pattern)
     if not (is_counter or _is_named_like_key(column.name)):
         return False
-    value = number_sql(reading, column)
-    [(distinct, are_whole)] = source.session.rows(
-        f"SELECT count(DISTINCT value), bool_and(value = floor(value)) "
-        f"FROM (SELECT {value} AS value FROM {source.rows})"
-    )
-    return bool(distinct == rows and are_whole)
+    distinct, are_whole = count_distinct(source, number_sql(reading, column))
+    return distinct == rows and are_whole

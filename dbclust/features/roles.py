@@ -10,7 +10,7 @@ from ..source.names import fold_name
 from ..source.relation import Column, Source
 from .identifiers import is_identifier_by_name, is_identifier_number, is_identifier_text
 from .readings import EXACT_TYPES, MARKERS, Reading, holds_text, natural_kind, present_sql
-from .statistics import Levels, Range, count_levels, measure_ranges
+from .statistics import Levels, Range, count_levels, exact_minimum, measure_ranges
 from .text_values import read_text
 
 LEFT_OUT, LABELS, CONSTANT = "left out", "labels", "constant"
@@ -194,10 +194,7 @@ def _measure_ranges(source: Source, roles: list[Role]) -> None:
         role.numbers = found
         is_far = abs(found.low) > max(_LOST_DIGITS * (found.high - found.low), 1e-300)
         if is_far and role.column.type_id in EXACT_TYPES and role.reading.origin is None:
-            [(origin,)] = source.session.rows(
-                f"SELECT min({role.column.sql})::VARCHAR FROM {source.rows}"
-            )
-            role.reading = replace(role.reading, origin=origin)
+            role.reading = replace(role.reading, origin=exact_minimum(source, role.column))
             [role.numbers] = measure_ranges(source, [role.pair])
 
 

@@ -9,6 +9,7 @@ from ..errors import DbclustError
 from ..limits import EXACT_ROWS, MOST_FITTED_ROWS, SAMPLE_ROWS
 from ..query import template
 from ..rows import Array
+from .merging import merge_sql
 from .readings import key_sql, number_sql, text_sql
 from .roles import Role, Survey
 
@@ -24,9 +25,7 @@ def draw_sample(survey: Survey, most: int | None, seed: int) -> Sample:
     exact_limit = EXACT_ROWS if most is None else most or MOST_FITTED_ROWS
     if source.row_count <= exact_limit:
         return _distinct_rows(survey, source.rows, "count(*)", 0.0)
-    row_hash = _row_hash(survey.used)
-    sql = template("sample", row_hash=row_hash, rows=source.rows, seed=seed, size=exact_limit + 1)
-    top, threshold = session.arrow(sql), 0.0
+    top, threshold = _highest_priorities(survey, exact_limit + 1, seed), 0.0
     if len(top) > exact_limit:
         if most == 0:
             raise DbclustError(
@@ -35,9 +34,22 @@ def draw_sample(survey: Survey, most: int | None, seed: int) -> Sample:
             )
         size = most or SAMPLE_ROWS
         top, threshold = top.slice(0, size), top["priority"][size].as_py()
-    with session.registered(top) as chosen:
+    with session.registered(top.select(["row_key", "copies"])) as chosen:
         rows = f"{source.rows} JOIN {chosen} USING (row_key)"
         return _distinct_rows(survey, rows, "sum(copies)::BIGINT", threshold)
+
+
+def _highest_priorities(survey: Survey, size: int, seed: int) -> pa.Table:
+    session, highest = survey.source.session, f"ORDER BY priority DESC, row_hash LIMIT {size}"
+    sql = session.by_groups(
+        f"SELECT {_row_hash(survey.used)} AS row_hash, min(row_key) AS row_key, "
+        f"count(*) AS copies FROM {survey.source.rows} GROUP BY ALL",
+        merge_sql("row_hash", least="row_key", total="copies"),
+        "row_hash",
+        lambda hashes: template("sample", hashes=hashes, seed=seed, highest=highest),
+        highest,
+    )
+    return session.arrow(sql)
 
 
 def _row_hash(roles: list[Role]) -> str:
@@ -64,8 +76,12 @@ def _distinct_rows(survey: Survey, rows: str, copies: str, threshold: float) -> 
             keys.append(f"{key_sql(role.reading, name, role.levels.is_padded)} AS {name}_key")
         else:
             values.append(f"{number_sql(*role.pair)} AS {name}")
-    sql = template("distinct_rows", values=values, keys=keys, rows=rows, copies=copies)
-    found = survey.source.session.arrow(sql)
+    session = survey.source.session
+    counted = session.by_parts(
+        f"SELECT {', '.join(values)}, {copies} AS copies FROM {rows} GROUP BY ALL",
+        merge_sql(*(role.column.sql for role in survey.used), total="copies"),
+    )
+    found = session.arrow(template("distinct_rows", keys=keys, counted=counted))
     # A whole number of 1/1024ths adds up exactly, in any order.
     counts = np.maximum(found["copies"].to_numpy(), np.round(threshold * 1024) / 1024)
     return Sample(found, counts, threshold > 0)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ..query import literal, literals, template
 from ..source.relation import Column, Source
+from .merging import merge_sql, summarise_values
 from .readings import (
     LIKE_NUMBER,
     NUMBER_MARKERS,
@@ -16,6 +17,15 @@ from .readings import (
 )
 
 _COLUMNS_PER_SCAN = 32  # grouping sets cost the square of their number
+_MERGE_RANGES = merge_sql("place", total="present", least="low", greatest="high")
+_MERGE_FREQUENCIES = merge_sql("feature", "key", total="copies", some="is_padded is_code")
+_MERGE_LEVELS = merge_sql(
+    "feature",
+    total="present levels markers like_numbers",
+    wide_total="terms",
+    some="is_padded has_codes",
+    every="like_uuids",
+)
 
 
 class Range(NamedTuple):
@@ -39,8 +49,27 @@ def measure_ranges(source: Source, columns: Sequence[tuple[Reading, Column]]) ->
     if not columns:
         return []
     numbers = (f"{number_sql(*pair)} AS {pair[1].sql}" for pair in columns)
-    found = source.session.rows(template("ranges", numbers=numbers, rows=source.rows))
-    return [Range(*row) if row[0] else Range() for row in found]
+    sql = template("ranges", numbers=numbers, count=len(columns), rows=source.rows)
+    found = sorted(source.session.rows(source.session.by_parts(sql, _MERGE_RANGES)))
+    return [Range(*row) if row[0] else Range() for _, *row in found]
+
+
+def exact_minimum(source: Source, column: Column) -> str:
+    sql = f"SELECT min({column.sql}) AS low FROM {source.rows}"
+    low = source.session.by_parts(sql, merge_sql(least="low"))
+    return str(source.session.rows(f"SELECT low::VARCHAR FROM ({low})")[0][0])
+
+
+def count_distinct(source: Source, number: str) -> tuple[int, bool]:
+    """How many values a numeric expression takes, and whether all are whole."""
+    sql = summarise_values(
+        source,
+        number,
+        lambda keys: f"SELECT count(key) AS keys, bool_and(key = floor(key)) AS whole FROM {keys}",
+        merge_sql(total="keys", every="whole"),
+    )
+    [(distinct, are_whole)] = source.session.rows(sql)
+    return distinct, bool(are_whole)
 
 
 def count_levels(source: Source, columns: Sequence[tuple[Reading, Column]]) -> list[Levels]:
@@ -65,10 +94,17 @@ def _levels_sql(source: Source, key: str, columns: list[Column]) -> str:
         texts=(f"{text_sql(column)} AS {column.sql}" for column in columns),
         rows=source.rows,
     )
-    return template(
-        "entropy",
-        frequencies=frequencies,
-        row_count=source.row_count,
-        markers=literals(NUMBER_MARKERS),
-        like_number=literal(LIKE_NUMBER),
+
+    def summary(counted: str) -> str:
+        return template(
+            "levels",
+            frequencies=counted,
+            row_count=source.row_count,
+            markers=literals(NUMBER_MARKERS),
+            like_number=literal(LIKE_NUMBER),
+        )
+
+    levels = source.session.by_groups(
+        frequencies, _MERGE_FREQUENCIES, "key", summary, _MERGE_LEVELS
     )
+    return template("entropy", levels=levels, row_count=source.row_count)

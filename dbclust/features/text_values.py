@@ -6,6 +6,7 @@ from typing import Any
 from ..errors import DbclustError
 from ..query import literals, template
 from ..source.relation import Column, Source
+from .merging import merge_sql, summarise_values
 from .readings import NUMBER_MARKERS, Reading, folded_sql, parse_sql, text_sql
 
 _NUMBER_PATTERNS = ("point", "comma")
@@ -35,8 +36,9 @@ def read_text(
     found = _try_patterns(source, column, patterns)
     if not found["present"]:
         return reading if required else None
+    is_fixed_width = found["are_long_digits"] and found["shortest"] == found["longest"]
     is_code = found["has_leading_zero"] or (
-        found["is_fixed_width"] and found["levels"] == found["present"] > _LEAST_LEVELS_FOR_STRAYS
+        is_fixed_width and found["levels"] == found["present"] > _LEAST_LEVELS_FOR_STRAYS
     )
     if is_code and not required:
         return None
@@ -57,10 +59,12 @@ def read_text(
 
 def _date_patterns(source: Source, column: Column) -> tuple[str, ...]:
     """The patterns worth trying on every value: those that fit most of the commonest ones."""
-    key = folded_sql(text_sql(column))
-    examples = (
-        f"SELECT {key} AS key FROM {source.rows} WHERE regexp_matches(key, '[0-9].*[0-9]') "
-        f"GROUP BY ALL ORDER BY count(*) DESC, key LIMIT {_EXAMPLES}"
+    commonest = f"ORDER BY copies DESC, key LIMIT {_EXAMPLES}"
+    examples = summarise_values(
+        source,
+        folded_sql(text_sql(column)),
+        lambda keys: f"FROM {keys} WHERE regexp_matches(key, '[0-9].*[0-9]') {commonest}",
+        commonest,
     )
     shares = (f"count({parse_sql('key', pattern)}) / count(*)" for pattern in _DATE_PATTERNS)
     [row] = source.session.rows(f"SELECT {', '.join(shares)} FROM ({examples})")
@@ -71,20 +75,41 @@ def _date_patterns(source: Source, column: Column) -> tuple[str, ...]:
 
 def _try_patterns(source: Source, column: Column, patterns: tuple[str, ...]) -> dict[str, Any]:
     values = [f"value{at}" for at in range(len(patterns))]
-    sql = template(
-        "spellings",
-        rows=source.rows,
-        key=folded_sql(text_sql(column)),
-        markers=literals(NUMBER_MARKERS),
-        readings=(
-            f"{parse_sql('key', pattern)} AS {value}"
-            for pattern, value in zip(patterns, values, strict=True)
-        ),
-        failures=(f"coalesce(sum(copies) FILTER ({value} IS NULL), 0)" for value in values),
-        examples=(f"min(key) FILTER ({value} IS NULL)" for value in values),
-        checksums=(f"sum(hash(key, {value}))" for value in values),
-    )
+
+    def summary(keys: str) -> str:
+        return template(
+            "spellings",
+            keys=keys,
+            markers=literals(NUMBER_MARKERS),
+            readings=(
+                f"{parse_sql('key', pattern)} AS {value}"
+                for pattern, value in zip(patterns, values, strict=True)
+            ),
+            failures=(f"coalesce(sum(copies) FILTER ({value} IS NULL), 0)" for value in values),
+            examples=(f"min(key) FILTER ({value} IS NULL)" for value in values),
+            checksums=(f"sum(hash(key, {value}))" for value in values),
+        )
+
+    key = folded_sql(text_sql(column))
+    sql = summarise_values(source, key, summary, _merge_spellings(len(patterns)))
     return source.session.records(sql)[0]
+
+
+def _merge_spellings(pattern_count: int) -> str:
+    def per_pattern(aggregate: str, name: str, kind: str) -> str:
+        merged = (f"{aggregate}({name}[{at + 1}])::{kind}" for at in range(pattern_count))
+        return f"[{', '.join(merged)}] AS {name}"
+
+    return merge_sql(
+        per_pattern("sum", "failures", "BIGINT"),
+        per_pattern("min", "examples", "VARCHAR"),
+        per_pattern("sum", "checksums", "HUGEINT"),
+        total="present levels",
+        some="has_leading_zero has_plain",
+        every="are_long_digits",
+        least="separated shortest",
+        greatest="longest",
+    )
 
 
 def _refuse_strays(column: Column, found: dict[str, Any], noun: str, required: bool) -> None:

@@ -1,0 +1,15 @@
+-- Per categorical column: sums over its levels, without the missing one. The terms of the entropy
+-- are summed as integers, so that the order of rows cannot change the last digit.
+SELECT
+    feature,
+    sum(copies)::BIGINT AS present,
+    count(*) AS levels,
+    sum((copies / $row_count * ln(copies / $row_count) * 2 ** 62)::BIGINT) AS terms,
+    bool_or(is_padded) AS is_padded,
+    bool_or(is_code) AS has_codes,
+    coalesce(sum(copies) FILTER (key IN ($markers)), 0)::BIGINT AS markers,
+    coalesce(sum(copies) FILTER (regexp_full_match(key, $like_number)), 0)::BIGINT AS like_numbers,
+    bool_and(strlen(key) = 36 AND try_cast(key AS UUID) IS NOT NULL) AS like_uuids
+FROM $frequencies
+WHERE key <> ''
+GROUP BY feature
