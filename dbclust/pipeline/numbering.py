@@ -12,6 +12,7 @@ from ..agreement import best_matching
 from ..calls import Call
 from ..errors import DbclustError
 from ..features.readings import INTEGER_TYPES
+from ..features.statistics import count_distinct
 from ..limits import MOST_CLUSTERS
 from ..models.model import Model
 from ..rows import Array
@@ -57,8 +58,9 @@ def predecessors(
 
 def _from_column(source: Source, column: Column) -> Earlier:
     is_whole = column.type_id in INTEGER_TYPES | {"double", "float"}
-    sql = f"SELECT count(DISTINCT {column.sql}) FROM {source.rows}"
-    if not is_whole or (not column.is_ours and source.session.rows(sql)[0][0] > MOST_CLUSTERS):
+    if not is_whole or (
+        not column.is_ours and count_distinct(source, column.sql)[0] > MOST_CLUSTERS
+    ):
         raise DbclustError(
             f"Column {column.name!r} does not hold cluster ids (at most {MOST_CLUSTERS:,} whole "
             "numbers). Set align_to to a label column or a stored model."
