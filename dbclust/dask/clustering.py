@@ -1,0 +1,120 @@
+"""One run of a method on a cluster, start to end."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import duckdb
+from distributed import Client
+
+from ..calls import Call
+from ..errors import DbclustError, alternatives
+from ..functions import FUNCTIONS
+from ..limits import EXACT_ROWS
+from ..methods import METHODS
+from ..methods.method import Method
+from ..models.making import make_model
+from ..models.store import ModelStore
+from ..options import Settings
+from ..pipeline.clustering import Clustering
+from ..pipeline.fitting import fit_source
+from ..pipeline.numbering import number_clusters, predecessors
+from ..session import thread_count
+from ..source.relation import Source
+from ..work import Work
+from .database import Environment
+from .kernels import ClusterWork
+from .labelling import Labeller, add_tallies, label_partition, tally_of, write_partition
+from .listing import Location, list_files
+from .output import OutputFolder
+from .partitions import Partition, open_dataset, read_schema
+from .questions import ClusterSession
+from .result import DatasetResult
+from .tasks import Tasks
+
+
+def cluster(
+    client: Client,
+    source: Location | Sequence[Location],
+    output: Location,
+    *,
+    method: str = "dpcm",
+    **options: Any,
+) -> DatasetResult:
+    """Cluster Parquet files, and write them with their labels into the folder `output`.
+
+    `source` is a folder, a glob or a list of them, on a file system that the workers share.
+    `options` are the method's own; `overwrite` allows replacing an earlier output.
+    """
+    if not isinstance(client, Client) or client.asynchronous:
+        raise DbclustError("The first argument must be a synchronous dask.distributed Client.")
+    with ExitStack() as stack:
+        con = stack.enter_context(duckdb.connect())
+        listing = list_files(con, source)
+        settings = _settings(method, listing.name, options)
+        folder = OutputFolder(output, listing, settings["overwrite"])
+        staging = stack.enter_context(folder.staging())
+        schema, environment = read_schema(con, listing), Environment.of(con)
+        partitions = [
+            Partition(file, number, schema, environment)
+            for number, file in enumerate(listing.files)
+        ]
+        tasks = Tasks(client)
+        stack.callback(tasks.cancel)
+        work = stack.enter_context(_work(thread_count(con), tasks, settings["sample"]))
+        session = ClusterSession(con, work, tasks, partitions)
+        stack.enter_context(session.cleanups)
+        rows = open_dataset(session, listing, schema, settings["filter"])
+        if rows.find(settings["label_column"]) in schema.hive_columns:
+            raise DbclustError(
+                f"{listing.name} is partitioned by {settings['label_column']!r}, which would hide "
+                "the labels. Choose another label_column."
+            )
+        clustering, written = _run(METHODS[method], session, rows, settings, staging)
+        folder.publish(staging, written)
+    return DatasetResult(clustering, work, folder)
+
+
+def _settings(method: str, source: str, options: Settings) -> Settings:
+    if method not in METHODS:
+        raise DbclustError(f"There is no method {method!r}. {alternatives(str(method), METHODS)}")
+    known = [option.name for option in METHODS[method].options]
+    for name in options.keys() - known:
+        raise DbclustError(f"{method} has no option {name!r}. {alternatives(name, known)}")
+    if options.get("model") or options.get("replace_model"):
+        raise DbclustError(
+            "A run on a cluster has no database to store a model in. Use the result's "
+            "export(path), and cluster_import to load that file."
+        )
+    return FUNCTIONS[method].settings(options | {"source": source})
+
+
+def _work(threads: int, tasks: Tasks, sample: int | None) -> Work:
+    """A fit of the default size is over before the workers could have its arrays."""
+    is_large = sample is not None and (sample == 0 or sample > EXACT_ROWS)
+    return ClusterWork(threads, tasks) if is_large else Work(threads)
+
+
+def _run(
+    method: Method, session: ClusterSession, source: Source, settings: Settings, staging: Path
+) -> tuple[Clustering, list[Path]]:
+    tasks, partitions = session.tasks, session.partitions
+    fitted, narrowed = fit_source(method, source, settings)
+    fit, call = fitted.fit, Call(session, settings, ModelStore(session), lambda: source)
+    earlier = predecessors(call, narrowed, fit.k, False)
+    # Ids follow the sizes over all partitions, so labels wait on the workers until those are known.
+    with session.work.stage("label"):
+        old_labels = [each.labels for each in earlier]
+        labeller = tasks.share(
+            Labeller(method.name, fit.arrays, fit.k, fitted.encoding, old_labels, narrowed.relation)
+        )
+        labelled = [tasks.submit(label_partition, each, labeller) for each in partitions]
+        tally = add_tallies(tasks.gather([tasks.submit(tally_of, each) for each in labelled]))
+    model = make_model(fitted, source.name, tally.sizes, *number_clusters(tally, earlier))
+    with session.work.stage("write"):
+        writes = [
+            tasks.submit(write_partition, *pair, model.ids, settings["label_column"], staging)
+            for pair in zip(partitions, labelled, strict=True)
+        ]
+        return Clustering(fitted, model, None), tasks.gather(writes)

@@ -1,0 +1,333 @@
+"""A cluster of two worker processes must give what one machine gives."""
+
+import os
+import signal
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from samples import segments
+
+import dbclust
+from dbclust import DbclustError
+from dbclust.methods import METHODS
+from dbclust.session import Session
+
+distributed = pytest.importorskip("distributed")
+
+from dbclust.dask import cluster, clustering, database, kernels, questions  # noqa: E402
+from dbclust.dask.partitions import VIEW  # noqa: E402
+
+ROWS = 2400
+
+
+@pytest.fixture(scope="module")
+def running():
+    with (
+        distributed.LocalCluster(
+            n_workers=2,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address=None,
+            worker_dashboard_address=None,
+            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+        ) as local,
+        distributed.Client(local) as client,
+    ):
+        yield client
+
+
+@pytest.fixture
+def client(running):
+    running.wait_for_workers(2, timeout=60)
+    return running
+
+
+def write_files(folder, table, count):
+    folder.mkdir(parents=True, exist_ok=True)
+    for number, rows in enumerate(np.array_split(np.arange(len(table)), count)):
+        pq.write_table(table.take(rows), folder / f"part-{number}.parquet")
+    return folder
+
+
+@pytest.fixture
+def plain(tmp_path):
+    return write_files(tmp_path / "plain", pa.table(segments(ROWS)[0]), 2)
+
+
+@pytest.fixture(scope="module")
+def messy(tmp_path_factory):
+    """Hive folders with an empty file. A third of the rows repeat one in another file."""
+    columns, _ = segments(ROWS * 2 // 3)
+    random = np.random.default_rng(1)
+    count = len(columns["age"])
+    spend = [f"{value:.2f}".replace(".", ",") for value in columns["spend"]]
+    distinct = pa.table(
+        {
+            "age": pa.array(columns["age"], mask=random.random(count) < 0.03),
+            "spend": np.where(random.random(count) < 0.02, "n/a", spend),
+            "plan": pa.array(columns["plan"], mask=random.random(count) < 0.03),
+            "stamp": 2**62 + (columns["age"] * 3).astype(np.int64),
+        }
+    )
+    table = distinct.take(np.r_[np.arange(count), random.integers(60, size=ROWS - count)])
+    plans = [
+        f" {plan.upper()}" if plan and row > 2000 else plan
+        for row, plan in enumerate(table["plan"].to_pylist())
+    ]
+    table = table.set_column(2, "plan", pa.array(plans))
+    table = table.append_column("customer_id", pa.array(np.arange(ROWS)))
+    table = table.append_column("position", pa.array(np.arange(ROWS) + 7))
+    table = table.append_column("contact", pa.array([f"u{row}@x.test" for row in range(ROWS)]))
+    # All distinct in each half, but not in the whole.
+    table = table.append_column("shop_no", pa.array(np.arange(ROWS) % (ROWS // 2) * 3))
+    folder = tmp_path_factory.mktemp("data") / "messy"
+    write_files(folder / "zone=1", table.slice(0, ROWS // 2), 2)
+    write_files(folder / "zone=2", table.slice(ROWS // 2), 1)
+    pq.write_table(table.slice(0, 0), folder / "zone=2" / "none.parquet")
+    return folder
+
+
+def written_labels(result, name="cluster"):
+    tables = [pq.ParquetFile(file).read([name]) for file in result.files]
+    return pa.concat_tables(tables)[name].fill_null(-1).to_numpy()
+
+
+def assert_as_on_one_machine(result, folder, method="dpcm", **options):
+    expected = getattr(dbclust, method)(None, f"{folder}/**/*.parquet", write=False, **options)
+    np.testing.assert_array_equal(written_labels(result), expected.labels)
+    assert result.summary.equals(expected.summary)
+    assert result.model.encoding == expected.model.encoding
+    for name, values in expected.model.arrays.items():
+        np.testing.assert_array_equal(result.model.arrays[name], values)
+
+
+def contents(folder):
+    return {file: file.is_file() and file.read_bytes() for file in folder.rglob("*")}
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"sample": 0},
+        {"sample": 500, "seed": 3, "k": 3},
+        {"sample": 2000, "k": 3, "missing": "skip", "filter": "zone = 1 OR age > 30"},
+    ],
+    ids=["exact", "sampled", "narrowed"],
+)
+def test_messy_data_is_clustered_as_on_one_machine(client, messy, tmp_path, options):
+    result = cluster(client, messy, tmp_path / "out", **options)
+    assert_as_on_one_machine(result, messy, **options)
+    assert "contact (identifier)" in result.notes
+    assert ("position (identifier)" in result.notes) == ("filter" not in options)
+
+
+def test_groups_too_many_for_one_worker_are_shuffled(client, messy, tmp_path, monkeypatch):
+    monkeypatch.setattr(questions, "_MOST_GROUPS_PER_BUCKET", 900)
+    monkeypatch.setattr(questions, "_ANSWERS_PER_MERGE", 2)
+    result = cluster(client, messy, tmp_path / "out", k=3, sample=300)
+    assert_as_on_one_machine(result, messy, k=3, sample=300)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_method(client, tmp_path, method):
+    folder = write_files(tmp_path / "in", pa.table(segments(300)[0]), 2)
+    result = cluster(client, folder, tmp_path / "out", method=method, k=3)
+    assert_as_on_one_machine(result, folder, method, k=3)
+
+
+def test_the_client_reads_no_rows(client, messy, tmp_path, monkeypatch):
+    asked = []
+    for name in ("rows", "arrow", "batches"):
+
+        def record(session, sql, *rest, run=getattr(Session, name)):  # noqa: B008
+            asked.append(sql)
+            return run(session, sql, *rest)
+
+        monkeypatch.setattr(Session, name, record)
+    cluster(client, messy, tmp_path / "out", k=2, sample=200, align_to="zone")
+    assert asked
+    assert not [sql for sql in asked if VIEW in sql]
+
+
+def test_an_exact_fit_runs_both_kernels_on_the_workers(client, plain, tmp_path, monkeypatch):
+    spread, original = [], kernels.ClusterWork._map_on_workers
+
+    def record(work, function, *rest):
+        spread.append(function.func.__module__.rpartition(".")[2])
+        return original(work, function, *rest)
+
+    monkeypatch.setattr(kernels.ClusterWork, "_map_on_workers", record)
+    result = cluster(client, plain, tmp_path / "out", sample=0, kernel="cutoff")
+    assert spread == ["density", "nearest"]
+    assert_as_on_one_machine(result, plain, sample=0, kernel="cutoff")
+
+
+def test_columns_types_and_layout_are_kept(client, tmp_path, con):
+    con.execute(
+        f"""COPY (
+            SELECT (range % 2 * 50 + range / 100)::DECIMAL(9, 2) AS "it's", uuid() AS id,
+                [range] AS list, {{'a b': range}} AS struct, to_days(range::INT) AS label,
+                TIMESTAMPTZ '2024-01-01' + label AS seen, 'stale' AS Cluster, range AS rowid,
+                DATE '2024-01-01' + (range % 2)::INT AS day, if(range < 90, 'a/b c', NULL) AS shop
+            FROM range(120)
+        ) TO '{tmp_path}/in' (FORMAT parquet, PARTITION_BY (day, shop))"""
+    )
+    result = cluster(client, f"{tmp_path}/in/*/*/*.parquet", tmp_path / "out", k=2)
+    assert_as_on_one_machine(result, tmp_path / "in", k=2)
+    assert len(result.files) == 4
+    for file in result.files:
+        source = tmp_path / "in" / file.relative_to(result.output)
+        before, after = (
+            con.read_parquet(str(each), hive_partitioning=False) for each in (source, file)
+        )
+        assert (after.columns[-1], after.types[-1]) == ("cluster", "INTEGER")
+        before, after = (each.select("* EXCLUDE (cluster)") for each in (before, after))
+        assert before.types == after.types
+        assert before.to_arrow_table().equals(after.to_arrow_table())
+
+
+def test_a_list_of_files_with_odd_names(client, plain, tmp_path, monkeypatch):
+    (plain / "part-0.parquet").rename(plain / "part-[1]'.parquet")
+    monkeypatch.chdir(tmp_path)
+    files = ["plain/part-[1]'.parquet", Path("plain/part-1.parquet")]
+    result = cluster(client, files, "out", k=3, label_column="segment")
+    assert result.files == [result.output / Path(file).name for file in files]
+    expected = dbclust.dpcm(None, pa.table(segments(ROWS)[0]), k=3)
+    np.testing.assert_array_equal(written_labels(result, "segment"), expected.labels)
+
+
+def test_ids_follow_an_earlier_column(client, tmp_path):
+    columns, segment = segments(600)
+    folder = write_files(tmp_path / "in", pa.table(columns | {"before": 7 - segment}), 2)
+    result = cluster(client, folder, tmp_path / "out", k=3, align_to="before")
+    np.testing.assert_array_equal(written_labels(result), 7 - segment)
+
+
+def test_the_model_is_exported(client, plain, tmp_path, con):
+    result = cluster(client, plain, tmp_path / "out", k=3, sample=400)
+    result.export(tmp_path / "model.parquet")
+    model = dbclust.models.files.read_model(con, tmp_path / "model.parquet")
+    assert model.sizes.sum() == ROWS
+    with pytest.raises(DbclustError, match="Read their labels from"):
+        _ = result.labels
+
+
+def dying_once(function, marker):
+    """The task, but the first worker to finish it is killed before it can say so."""
+
+    def task(*arguments):
+        outcome = function(*arguments)
+        try:
+            marker.touch(exist_ok=False)
+        except FileExistsError:
+            return outcome
+        os.kill(os.getpid(), signal.SIGTERM if os.name == "nt" else signal.SIGKILL)
+
+    return task
+
+
+@pytest.mark.parametrize(
+    ("module", "name"),
+    [(questions, "combine"), (kernels, "run_kernel"), (clustering, "write_partition")],
+    ids=["statistics", "density", "writing"],
+)
+def test_a_killed_worker_changes_nothing(client, plain, tmp_path, monkeypatch, module, name):
+    monkeypatch.setattr(module, name, dying_once(getattr(module, name), tmp_path / "killed"))
+    result = cluster(client, plain, tmp_path / "out", sample=0)
+    assert_as_on_one_machine(result, plain, sample=0)
+    assert {each.name for each in tmp_path.iterdir()} == {"killed", "out", "plain"}
+    assert sorted(result.output.iterdir()) == result.files
+
+
+@pytest.mark.parametrize("has_output", [False, True])
+def test_a_failed_run_leaves_things_as_they_were(client, plain, tmp_path, monkeypatch, has_output):
+    write = clustering.write_partition
+
+    def fail_on_second(partition, *rest):
+        written = write(partition, *rest)
+        if partition.number:
+            raise OSError("the disk is full")
+        return written
+
+    if has_output:
+        write_files(tmp_path / "out", pa.table({"earlier": [1]}), 1)
+    before = contents(tmp_path)
+    monkeypatch.setattr(clustering, "write_partition", fail_on_second)
+    with pytest.raises(OSError, match="disk is full"):
+        cluster(client, plain, tmp_path / "out", k=3, overwrite=True)
+    assert contents(tmp_path) == before
+
+
+def test_an_input_that_changes_fails_the_run(client, plain, tmp_path, monkeypatch):
+    add = clustering.add_tallies
+
+    def shorten_and_add(tallies):
+        pq.write_table(pa.table(segments(5)[0]), plain / "part-1.parquet")
+        return add(tallies)
+
+    monkeypatch.setattr(clustering, "add_tallies", shorten_and_add)
+    with pytest.raises(DbclustError, match="changed during the run"):
+        cluster(client, plain, tmp_path / "out", k=3)
+    assert list(tmp_path.iterdir()) == [plain]
+
+
+def test_an_output_is_replaced_only_when_asked(client, plain, tmp_path):
+    output = write_files(tmp_path / "out", pa.table({"earlier": [1, 2, 3]}), 3)
+    (output / "thesis.txt").write_text("mine")
+    before = contents(tmp_path)
+    with pytest.raises(DbclustError, match="already exists"):
+        cluster(client, plain, output)
+    with pytest.raises(DbclustError, match=r"thesis\.txt"):
+        cluster(client, plain, output, overwrite=True)
+    for overlapping in (plain, plain / "labelled", tmp_path):
+        with pytest.raises(DbclustError, match="overlaps the input"):
+            cluster(client, plain, overlapping, overwrite=True)
+    assert contents(tmp_path) == before
+    (output / "thesis.txt").unlink()
+    result = cluster(client, plain, output, k=3, overwrite=True)
+    assert sorted(output.iterdir()) == result.files
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"method": "dpmc"}, "Did you mean 'dpcm'"),
+        ({"samples": 5}, "Did you mean 'sample'"),
+        ({"k": 0}, "k must be"),
+        ({"model": "segments"}, "export"),
+        ({"exclude": ["agee"]}, "Did you mean 'age'"),
+        ({"filter": "height > 1"}, "filter does not run"),
+        ({"filter": "age < 0"}, "No row"),
+        ({"label_column": "Zone"}, "partitioned by"),
+    ],
+)
+def test_bad_options_are_refused(client, messy, tmp_path, options, message):
+    with pytest.raises(DbclustError, match=message):
+        cluster(client, messy, tmp_path / "out", **options)
+    assert not list(tmp_path.iterdir())
+
+
+def test_bad_sources_are_refused(client, plain, tmp_path):
+    output = tmp_path / "out"
+    for source, message in [([], "empty"), (tmp_path / "no", "no Parquet"), (5, "not a path")]:
+        with pytest.raises(DbclustError, match=message):
+            cluster(client, source, output)
+    with pytest.raises(DbclustError, match="Client"):
+        cluster(None, plain, output)
+    pq.write_table(pa.table({"age": [1.0]}), plain / "short.parquet")
+    with pytest.raises(DbclustError, match=r"short\.parquet.*spend"):
+        cluster(client, plain, output)
+    (plain / "short.parquet").write_text("not Parquet at all")
+    with pytest.raises(DbclustError, match=r"short\.parquet"):
+        cluster(client, plain, output)
+    assert list(tmp_path.iterdir()) == [plain]
+
+
+def test_workers_must_have_the_clients_versions(client, plain, tmp_path, monkeypatch):
+    monkeypatch.setattr(database, "__version__", "0.0.0")
+    with pytest.raises(DbclustError, match=f"A worker has .* DuckDB {duckdb.__version__}"):
+        cluster(client, plain, tmp_path / "out")
