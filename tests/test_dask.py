@@ -132,6 +132,15 @@ def test_groups_too_many_for_one_worker_are_shuffled(client, messy, tmp_path, mo
     assert_as_on_one_machine(result, messy, k=3, sample=300)
 
 
+def test_one_file_settles_how_text_is_read_in_all(client, tmp_path):
+    days = [f"{1 + row % 12:02}/03/2024" for row in range(39)] + ["25/03/2024"]
+    prices = [f"{1 + row % 7},{100 + row}" for row in range(39)] + ["2,5"]
+    folder = write_files(tmp_path / "in", pa.table({"day": days, "price": prices}), 2)
+    result = cluster(client, folder, tmp_path / "out", k=2, numerical=["day"])
+    assert_as_on_one_machine(result, folder, k=2, numerical=["day"])
+    assert {each.pattern for each in result.model.encoding.readings} == {"%d/%m/%Y", "comma"}
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_every_method(client, tmp_path, method):
     folder = write_files(tmp_path / "in", pa.table(segments(300)[0]), 2)
@@ -210,8 +219,9 @@ def test_ids_follow_an_earlier_column(client, tmp_path):
 def test_the_model_is_exported(client, plain, tmp_path, con):
     result = cluster(client, plain, tmp_path / "out", k=3, sample=400)
     result.export(tmp_path / "model.parquet")
-    model = dbclust.models.files.read_model(con, tmp_path / "model.parquet")
-    assert model.sizes.sum() == ROWS
+    dbclust.cluster_import(con, tmp_path / "model.parquet", model="segments")
+    predicted = dbclust.cluster_predict(con, "segments", f"{plain}/*.parquet")
+    np.testing.assert_array_equal(predicted["cluster"], written_labels(result))
     with pytest.raises(DbclustError, match="Read their labels from"):
         _ = result.labels
 
@@ -224,8 +234,10 @@ def dying_once(function, marker):
         try:
             marker.touch(exist_ok=False)
         except FileExistsError:
-            return outcome
-        os.kill(os.getpid(), signal.SIGTERM if os.name == "nt" else signal.SIGKILL)
+            pass
+        else:
+            os.kill(os.getpid(), signal.SIGTERM if os.name == "nt" else signal.SIGKILL)
+        return outcome
 
     return task
 

@@ -105,16 +105,17 @@ def _run(
     earlier = predecessors(call, narrowed, fit.k, False)
     # Ids follow the sizes over all partitions, so labels wait on the workers until those are known.
     with session.work.stage("label"):
-        old_labels = [each.labels for each in earlier]
+        old_labels = [labels for _, labels in earlier]
         labeller = tasks.share(
             Labeller(method.name, fit.arrays, fit.k, fitted.encoding, old_labels, narrowed.relation)
         )
         labelled = [tasks.submit(label_partition, each, labeller) for each in partitions]
         tally = add_tallies(tasks.gather([tasks.submit(tally_of, each) for each in labelled]))
-    model = make_model(fitted, source.name, tally.sizes, *number_clusters(tally, earlier))
+    ids, names = number_clusters(tally, [predecessor for predecessor, _ in earlier])
+    model = make_model(fitted, source.name, tally.sizes, ids, names)
     with session.work.stage("write"):
         writes = [
-            tasks.submit(write_partition, *pair, model.ids, settings["label_column"], staging)
+            tasks.submit(write_partition, *pair, ids, settings["label_column"], staging)
             for pair in zip(partitions, labelled, strict=True)
         ]
         return Clustering(fitted, model, None), tasks.gather(writes)

@@ -25,9 +25,8 @@ class OutputFolder:
         if not path.parent.is_dir() or (path.exists() and not path.is_dir()):
             raise DbclustError(f"Cannot write {path}: give a folder in a folder that exists.")
         holds_input = any(file.resolve().is_relative_to(path) for file in self._listing.files)
-        if holds_input or any(
-            path.is_relative_to(each.resolve()) for each in self._listing.folders
-        ):
+        is_in_input = any(path.is_relative_to(each.resolve()) for each in self._listing.folders)
+        if holds_input or is_in_input:
             raise DbclustError(f"The output {path} overlaps the input. Choose a folder beside it.")
         if not (path.exists() and any(path.iterdir())):
             return
@@ -43,7 +42,7 @@ class OutputFolder:
 
     @contextmanager
     def staging(self) -> Iterator[Path]:
-        """A hidden folder for the workers. It is beside the output, so that a rename can publish."""
+        """A hidden folder for the workers, beside the output so that a rename can publish."""
         folder = self.path.with_name(f".{unique_name()}.partial")
         try:
             folder.mkdir()

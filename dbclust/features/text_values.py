@@ -47,7 +47,7 @@ def read_text(
         _refuse_strays(column, found, "date" if dates else "number", required)
         return None
     pattern = patterns[fitting[0]]
-    if reading.pattern in (patterns[at] for at in fitting):
+    if reading.pattern and reading.pattern in [patterns[at] for at in fitting]:
         pattern = reading.pattern
     elif len({found["checksums"][at] for at in fitting}) > 1:
         _refuse_doubt(column, found, dates)
