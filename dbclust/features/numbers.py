@@ -47,7 +47,7 @@ class Number:
         unit = scaled / self.reading.weight
         if self.knots:
             return np.asarray(np.interp(unit, self.ranks, self.knots))
-        return np.asarray(self.offset + unit * self.spread)
+        return np.asarray(2 * (self.offset / 2 + unit / 2 * self.spread))
 
     def text(self, value: float, digits: int = 8) -> str:
         return number_text(self.reading, value, self.width * 10.0**-digits)

@@ -89,8 +89,10 @@ def number_sql(reading: Reading, column: Column) -> str:
         value = parse_sql(folded_sql(text_sql(column)), reading.pattern or "point")
     elif column.type_id in ("float", "double"):
         value = f"{column.sql}::DOUBLE"
+    elif natural_kind(column):
+        value = f"try(epoch({column.sql}))"
     else:
-        value = f"epoch({column.sql})"
+        return "NULL::DOUBLE"
     if reading.origin is not None:
         value = f"({value} - ({reading.origin})::DOUBLE)"
     return f"CASE WHEN isfinite({value}) THEN {value} END"

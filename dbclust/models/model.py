@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from .. import udfs
 from ..features.encoding import Encoding
-from ..methods.method import Arrays, Assigner, Method
+from ..methods.method import Arrays, Assigner, Assignment, Method
 from ..options import Settings
 from ..rows import Array
 from .baseline import Baseline
@@ -55,6 +56,15 @@ class Model:
     @cached_property
     def baseline(self) -> Baseline:
         return self.measure_baseline()
+
+    def predict(self, numbers: Array, codes: Array) -> Assignment:
+        labels, fences = self.assign(numbers, codes).labels, self.baseline.fences
+        parts = fences.distance_parts(self.encoding.space, numbers, codes, labels)
+        extras = {
+            "distance": udfs.distance.join_parts(parts),
+            "is_outlier": fences.are_outliers(parts, labels),
+        }
+        return Assignment(labels, extras)
 
     def summary(self) -> dict[str, Any]:
         order = np.argsort(self.ids)

@@ -5,9 +5,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from .. import udfs
 from ..calls import LABEL, Call, Effect, Function, Output
-from ..methods.method import Assignment
 from ..options import FILTER, LABEL_COLUMN, MODEL, OVERWRITE, SOURCE
 from ..pipeline.labelling import LabelFile, label_rows
 from ..pipeline.streaming import Gathered
@@ -19,19 +17,8 @@ from .model import SUMMARY_COLUMNS, Model
 
 def predict(model: Model, source: Source) -> Output:
     encoding, source = model.encoding.adapt(source)
-    fences = model.baseline.fences
-
-    def assign(numbers: Array, codes: Array) -> Assignment:
-        labels = model.assign(numbers, codes).labels
-        parts = fences.distance_parts(encoding.space, numbers, codes, labels)
-        extras = {
-            "distance": udfs.distance.join_parts(parts),
-            "is_outlier": fences.are_outliers(parts, labels),
-        }
-        return Assignment(labels, extras)
-
     gathered = Gathered()
-    label_rows(source, encoding, assign, model.k, gathered=gathered)
+    label_rows(source, encoding, model.predict, model.k, gathered=gathered)
     places, found = gathered.finish()
     names = pa.array(model.names, pa.string())
 

@@ -41,7 +41,7 @@ def _recut(call: Call) -> Output:
         old.method, settings, old.encoding, rows, fit, [f"cut from {old.name}", *fit.notes]
     )
     sizes = np.bincount(fitted.labels, rows.counts) * old.sizes.sum() / rows.counts.sum()
-    overlap = count_pairs(fitted.labels, old.ids[old.arrays["labels"]], fit.k)
+    overlap = count_pairs(fitted.labels, old.ids[old.arrays["labels"]], rows.counts, fit.k)
     tally = Tally(np.round(sizes).astype(np.int64), [overlap])
     ids, names = number_clusters(tally, [Predecessor(fit.k == old.k, old)])
     model = replace(make_model(fitted, old.source, tally.sizes, ids, names), name=name)

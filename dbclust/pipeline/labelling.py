@@ -23,10 +23,13 @@ _ROWS_PER_READ = 1 << 20
 
 
 class Earlier(NamedTuple):
-    """Earlier labels: what to select, and how that becomes cluster ids (-1 for none)."""
+    """Earlier labels: what to select, and how that becomes cluster ids (-1 for none).
+
+    With the ids comes how much each row counts when clusters are matched.
+    """
 
     values: list[str]
-    ids: Callable[[Sequence[pa.Array]], Array]
+    ids: Callable[[Sequence[pa.Array]], tuple[Array, Array | int]]
 
 
 class LabelFile:
@@ -74,7 +77,7 @@ def label_rows(
         own, *others = (values[start:stop] for start, stop in pairwise(edges))
         found = assign(*encoding.encode(own))
         ids = (each.ids(part) for each, part in zip(earlier, others, strict=True))
-        return found, [count_pairs(found.labels, old, k) for old in ids]
+        return found, [count_pairs(found.labels, *old, k) for old in ids]
 
     tally = Tally(np.zeros(k, np.int64), [Counter() for _ in earlier])
     with source.session.work.stage("label"):
@@ -90,9 +93,11 @@ def label_rows(
     return tally
 
 
-def count_pairs(labels: Array, old_ids: Array, k: int) -> Counter[tuple[int, int]]:
-    pairs, counts = np.unique(
-        (old_ids.astype(np.int64) * k + labels)[old_ids >= 0], return_counts=True
-    )
+def count_pairs(
+    labels: Array, old_ids: Array, weights: Array | int, k: int
+) -> Counter[tuple[int, int]]:
+    has_id = old_ids >= 0
+    pairs, which = np.unique((old_ids.astype(np.int64) * k + labels)[has_id], return_inverse=True)
+    counts = np.bincount(which, np.broadcast_to(weights, len(labels))[has_id]).astype(np.int64)
     cells = zip((pairs % k).tolist(), (pairs // k).tolist(), strict=True)
     return Counter(dict(zip(cells, counts.tolist(), strict=True)))

@@ -21,6 +21,9 @@ from .labelling import Earlier, Tally
 
 Overlap = Counter[tuple[int, int]]
 
+# A model puts even a new group in some old cluster. As outliers, its rows must not win that id.
+_USUAL_ROW_WEIGHT = 100
+
 
 @dataclass(frozen=True)
 class Predecessor:
@@ -66,14 +69,15 @@ def _from_column(source: Source, column: Column) -> Earlier:
             "numbers). Set align_to to a label column or a stored model."
         )
     ids = f"coalesce(try_cast({column.sql} AS INTEGER), -1)"
-    return Earlier([ids], lambda values: values[0].to_numpy())
+    return Earlier([ids], lambda values: (values[0].to_numpy(), 1))
 
 
 def _from_model(source: Source, model: Model) -> Earlier:
     encoding, _ = model.encoding.adapt(source)
 
-    def ids(values: Sequence[pa.Array]) -> Array:
-        return np.asarray(model.ids[model.assign(*encoding.encode(values)).labels])
+    def ids(values: Sequence[pa.Array]) -> tuple[Array, Array]:
+        found = model.predict(*encoding.encode(values))
+        return model.ids[found.labels], np.where(found.extras["is_outlier"], 1, _USUAL_ROW_WEIGHT)
 
     return Earlier(encoding.values_sql(source), ids)
 
