@@ -24,7 +24,8 @@ _KINDS = {
 # What files hold in place of a value.
 MARKERS = ("?", "na", "n/a", "#n/a", "n.a.", "nan", "null", "none", "-", "--", ".")
 NUMBER_MARKERS = (*MARKERS, "inf", "-inf", "+inf", "infinity", "-infinity", "nat")
-_DECORATION = r"[\s\p{Zs}\p{Sc}%']"
+_SPACES = r"\s\x{a0}\x{2000}-\x{200a}\x{202f}\x{3000}"
+_DECORATION = rf"[{_SPACES}$\x{{a2}}-\x{{a5}}\x{{20a0}}-\x{{20c0}}%']"  # and currency signs
 LIKE_NUMBER = rf"(?:{_DECORATION}|[-+−(])*[.,]?[0-9](?:{_DECORATION}|[-+0-9.,e)])*"  # noqa: RUF001
 _SEPARATORS = {"point": (".", ","), "comma": (",", ".")}
 _EPOCH = datetime(1970, 1, 1)
@@ -108,7 +109,8 @@ def text_sql(column: Column) -> str:
 
 
 def trimmed_sql(text: str) -> str:
-    return rf"regexp_replace({text}, '^[\s\p{{Zs}}]+|[\s\p{{Zs}}]+$', '', 'g')"
+    """Also one kind of space between words, and one encoding of each accented letter."""
+    return f"trim(regexp_replace(nfc_normalize({text}), '[{_SPACES}]+', ' ', 'g'))"
 
 
 def folded_sql(text: str, may_be_padded: bool = True) -> str:

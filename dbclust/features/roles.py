@@ -11,7 +11,7 @@ from ..source.relation import Column, Source
 from .identifiers import is_identifier_by_name, is_identifier_number, is_identifier_text
 from .readings import EXACT_TYPES, MARKERS, Reading, holds_text, natural_kind, present_sql
 from .statistics import Levels, Range, count_levels, exact_minimum, measure_ranges
-from .text_values import read_text
+from .text_values import read_text, refuse_total_row
 
 LEFT_OUT, LABELS, CONSTANT = "left out", "labels", "constant"
 _IDENTIFIER = "identifier"
@@ -62,6 +62,8 @@ class Survey:
 def survey(source: Source, settings: Settings) -> Survey:
     roles = _roles_by_options(source, settings)
     source.require_rows()
+    if source.is_text_file:
+        refuse_total_row(source)
     _measure(source, _used(roles))
     notes = []
     all_rows = source.row_count

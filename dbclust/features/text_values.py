@@ -136,3 +136,16 @@ def _refuse_doubt(column: Column, found: dict[str, Any], dates: bool) -> None:
             "decimal or a thousands separator. Convert the column to numbers, or name it in "
             "`categorical` or `exclude`."
         )
+
+
+def refuse_total_row(source: Source) -> None:
+    """A spreadsheet's last row of sums would pass for a far outlier."""
+    texts = [column.sql for column in source.columns[:2] if column.type_id == "varchar"]
+    for text in texts:
+        [(totals, is_last)] = source.session.rows(
+            f"SELECT count(*) FILTER (is_total), arg_max(is_total, row_key) FROM (SELECT row_key, "
+            f"regexp_full_match({text}, '(?i) *(grand )?(totals?|sum):? *') IS TRUE AS is_total "
+            f"FROM {source.rows})"
+        )
+        if totals == 1 and is_last:
+            raise DbclustError(f"The last row of {source.name} is a total. Delete that line.")

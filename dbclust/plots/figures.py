@@ -127,7 +127,8 @@ def draw(result: Result, kind: str | None) -> Picture:
         )
     chosen = [panels[kind]] if kind else list(panels.values())
     columns, rows = min(len(chosen), 2), (len(chosen) + 1) // 2
-    figure = Picture(figsize=(6 * columns, 4.2 * rows), layout="constrained")
+    figure = Picture(figsize=(6 * columns, 4.2 * rows))
+    figure.set_layout_engine("constrained", hspace=0.08, wspace=0.05)
     for at, panel in enumerate(chosen, 1):
         axes = figure.add_subplot(rows, columns, at)
         axes.spines[["top", "right"]].set_visible(False)

@@ -3,6 +3,7 @@
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from html import escape
+from pathlib import PurePath
 
 import pyarrow as pa
 
@@ -64,7 +65,7 @@ def summary_html(result: Result) -> str:
 
 def report_page(result: Result, rules: pa.Table | None = None) -> str:
     """`rules` is what `cluster_rules` returned."""
-    title = escape(f"Clusters of {result.model.source}")
+    title = escape(f"Clusters of {PurePath(result.model.source).name}")
     picture = b64encode(result.plot()._repr_png_()).decode()
     sections = [f"<h1>{title}</h1>", summary_html(result)]
     if rules is not None:

@@ -3,10 +3,13 @@
 import csv
 import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import duckdb
+import pyarrow as pa
 
+from ..errors import DbclustError
 from ..query import literal, literals, quote
 from ..session import Connection
 
@@ -16,7 +19,8 @@ _TEXT_FORMATS = ("csv", "tsv", "txt")
 _DATES = "dateformat = '%Y-%m-%d', timestampformat = '%Y-%m-%d %H:%M:%S'"
 _TYPES = ("BOOLEAN", "BIGINT", "DOUBLE", "TIME", "DATE", "TIMESTAMP", "VARCHAR")
 _DIALECT = {"delim": "Delimiter", "quote": "Quote", "escape": "Escape"}
-_LINES_ABOVE_HEADER = 30
+_LINES_OF_HEAD = 30
+_BYTES_OF_HEAD = 1 << 16
 
 
 def is_file(name: str) -> bool:
@@ -47,7 +51,12 @@ def file_queries(con: Connection, path: str) -> FileQueries:
     )
     if delimiter == ";":  # here 1.234 may be a thousand, so it is left for us to read
         types = {name: "VARCHAR" if kind == "DOUBLE" else kind for name, kind in types.items()}
-    filled = " OR ".join(f"{quote(name)} IS NOT NULL" for name in types)
+    filled = " OR ".join(
+        f"trim({quote(name)}) NOT IN ('', '-')"
+        if kind == "VARCHAR"
+        else f"{quote(name)} IS NOT NULL"
+        for name, kind in types.items()
+    )
 
     def query(kinds: dict[str, str]) -> str:
         columns = ", ".join(f"{literal(name)}: '{kind}'" for name, kind in kinds.items())
@@ -70,25 +79,34 @@ def _sniff(con: Connection, path: str) -> dict[str, Any]:
         found = con.sql(f"FROM sniff_csv({literal(path)}, comment = '', {options})")
         return dict(zip(found.columns, found.fetchall()[0], strict=True))
 
-    glance = ask("null_padding = true, all_varchar = true")
-    skip = _lines_above_header(con, path, glance)
-    types = f"auto_type_candidates = [{literals(_TYPES)}], {_DATES}"
-    layout = ask(
-        f"delim = {literal(glance['Delimiter'])}, skip = {skip}, sample_size = -1, {types}"
-    )
-    if len(layout["Columns"]) == 1 < len(glance["Columns"]):
-        raise duckdb.InvalidInputException("its lines have different numbers of fields")
+    try:
+        glance = ask("null_padding = true, all_varchar = true")
+        skip = _lines_above_header(path, glance["Delimiter"])
+        types = f"auto_type_candidates = [{literals(_TYPES)}], {_DATES}"
+        layout = ask(
+            f"delim = {literal(glance['Delimiter'])}, skip = {skip}, sample_size = -1, {types}"
+        )
+    except duckdb.InvalidInputException as error:
+        if "detect the CSV parsing dialect" not in str(error):
+            raise
+        layout = None
+    if layout is None or len(layout["Columns"]) == 1 < len(glance["Columns"]):
+        raise DbclustError(
+            f"Cannot read {path}: its lines differ in their number of fields or in their line "
+            "endings. Delete any lines that are not rows, and save it again as CSV."
+        )
     return layout
 
 
-def _lines_above_header(con: Connection, path: str, glance: dict[str, Any]) -> int:
+def _lines_above_header(path: str, delimiter: str) -> int:
     """Titles and empty lines, which spreadsheets pad with separators to the table's width."""
-    lines = con.sql(
-        f"FROM read_csv({literal(path)}, columns = {{'line': 'VARCHAR'}}, delim = chr(1), "
-        f"quote = '', header = false, auto_detect = false, strict_mode = false) LIMIT {_LINES_ABOVE_HEADER}"
-    ).fetchall()
-    parsed = csv.reader((line or "" for (line,) in lines), delimiter=glance["Delimiter"][0])
-    filled = [sum(bool(field.strip()) for field in fields) for fields in parsed]
+    if not Path(path).is_file():  # a pattern or a URL
+        return 0
+    with pa.input_stream(path) as stream:
+        lines = stream.read(_BYTES_OF_HEAD).decode("utf-8-sig", "replace").splitlines()
+    rows = (next(csv.reader([line], delimiter=delimiter[0])) for line in lines[:_LINES_OF_HEAD])
+    filled = [sum(bool(field.strip()) for field in fields) for fields in rows]
+    # A header fills over half of the fields. Of two it may leave one empty, for an index.
     widest = max(filled, default=0)
-    least = widest if widest <= 2 else max(widest // 2 + 1, 2)
+    least = widest // 2 + 1 if widest > 2 or not "".join(lines[:1]).startswith(delimiter) else 1
     return next((at for at, count in enumerate(filled) if count >= least), 0)
