@@ -9,6 +9,8 @@ import duckdb
 from .binding.installation import install_on
 from .errors import DbclustError
 from .functions import FUNCTIONS
+from .integrations import is_from
+from .integrations.jupysql import adapt_jupysql
 from .methods import METHODS
 from .python import twin
 from .result import Result
@@ -21,10 +23,21 @@ _Target = TypeVar("_Target")
 
 
 def install(con: _Target) -> _Target:
-    """Add dbclust's SQL functions to a DuckDB connection. Nothing is stored in its database."""
-    if not isinstance(con, duckdb.DuckDBPyConnection):
-        raise DbclustError(f"install takes a DuckDB connection, not {type(con).__name__}.")
-    install_on(con)
+    """Add dbclust's SQL functions to a DuckDB connection, or to all of a SQLAlchemy engine's.
+
+    Nothing is stored in the database.
+    """
+    if isinstance(con, duckdb.DuckDBPyConnection):
+        install_on(con)
+    elif is_from(con, "sqlalchemy"):
+        from .integrations.sqlalchemy import install_on_engine
+
+        install_on_engine(con)
+    else:
+        raise DbclustError(
+            f"install takes a DuckDB connection or a SQLAlchemy engine, not {type(con).__name__}."
+        )
+    adapt_jupysql()
     return con
 
 

@@ -12,6 +12,7 @@ import pyarrow as pa
 from .calls import Call, Effect, Function, Output
 from .errors import DbclustError, alternatives
 from .functions import FUNCTIONS
+from .integrations import is_from
 from .methods.method import Method
 from .models.store import ModelStore
 from .options import K, Settings
@@ -34,10 +35,15 @@ def _connection(con: object) -> Iterator[Connection]:
     elif con is None:
         with duckdb.connect() as own:
             yield own
+    elif is_from(con, "sqlalchemy"):
+        from .integrations.sqlalchemy import borrowed
+
+        with borrowed(con) as connection:
+            yield connection
     else:
         raise DbclustError(
-            "The first argument must be a DuckDB connection, or None for a frame or file, not "
-            f"{type(con).__name__}."
+            "The first argument must be a DuckDB connection, a SQLAlchemy Engine, Connection or "
+            f"Session, or None for a frame or file, not {type(con).__name__}."
         )
 
 

@@ -20,33 +20,55 @@ from ..source.files import file_queries, is_file
 from ..source.names import catalog_query, resolve, split_name
 from ..source.relation import describe_columns
 from .job import cancel_jobs_on_ctrl_c
-from .plans import failing_sql, macro_sql, plan_sql, reads_source, unseen_by_cursor_sql
-from .probe import Probe
+from .plans import failing_sql, macro_sql, plan_sql, reads_source, row_type_sql, unseen_by_cursor_sql
+from .probe import Probe, allow_probing
 from .request import Request
 from .run import Run
+from .staging import result_sql, stage
 
+_VARIABLE = "dbclust_installed"
 _FORGOTTEN_SECONDS = 600
 _installing = threading.Lock()
 
 
-def install_on(con: Connection) -> None:
-    if con.execute("SELECT 1 FROM duckdb_variables() WHERE name = 'dbclust_installed'").fetchall():
-        return
+def installed_prefix(con: Connection) -> str | None:
+    """What the names of this connection's Python functions start with, if it has them."""
+    [(prefix,)] = con.execute(f"SELECT getvariable('{_VARIABLE}')::VARCHAR").fetchall()
+    return str(prefix) if prefix else None
+
+
+def install_on(con: Connection) -> str:
+    """Returns the `installed_prefix`."""
+    if prefix := installed_prefix(con):
+        return prefix
     if in_transaction(con):
         raise DbclustError("dbclust cannot be installed inside a transaction. COMMIT first.")
     with _installing:
-        Installation(con).create_macros(con)
-    con.execute("SET VARIABLE dbclust_installed = true")
+        installation = Installation(con)
+        installation.fill_catalog()
+    add_macros(con, installation.prefix)
+    return installation.prefix
+
+
+def add_macros(con: Connection, prefix: str) -> None:
+    """All that a new cursor lacks: it already sees the Python functions of its connection."""
+    allow_probing(con)
+    con.execute(";".join(f"CREATE OR REPLACE TEMP MACRO {macro}" for macro in _macros(prefix)))
+    con.execute(f"SET VARIABLE {_VARIABLE} = {literal(prefix)}")
+
+
+def _macros(prefix: str) -> list[str]:
+    return [macro_sql(function, prefix) for function in FUNCTIONS.values()]
 
 
 class Installation:
     """Holds no reference to `con`: a UDF must not touch it, and closing it must free the file."""
 
     def __init__(self, con: Connection) -> None:
-        self._prefix = f"_{unique_name()}_"
+        self.prefix = f"_{unique_name()}_"
         self._side = con.cursor()
         self._guard = threading.RLock()
-        self._probe = Probe(con, con.cursor())
+        self._probe = Probe(con.cursor())
         self._binding = threading.local()
         self._runs: dict[int, tuple[Run, int, int]] = {}  # with its connection and query
         self._numbers = count(1)
@@ -57,7 +79,7 @@ class Installation:
             how = {"side_effects": True, "null_handling": "special"} | how
             parameters: Any = takes and takes.split()
             con.create_function(
-                self._prefix + name, function, parameters, con.sqltype(gives), **how
+                self.prefix + name, function, parameters, con.sqltype(gives), **how
             )
 
         add("reader", self._reader, "VARCHAR", "VARCHAR")
@@ -68,13 +90,10 @@ class Installation:
         add("poll", self._poll, "BIGINT INTEGER", "BIGINT", type="arrow")
         add("finish", self._finish, "BIGINT", "STRUCT(size BIGINT, failure VARCHAR)")
         for function in FUNCTIONS.values():
-            fields = ", ".join(f"{quote(name)} {kind}" for name, kind in function.columns.items())
-            add(function.name, self._serve, "BIGINT BIGINT", f"STRUCT({fields})", type="arrow")
+            add(function.name, self._serve, "BIGINT BIGINT", row_type_sql(function), type="arrow")
 
-    def create_macros(self, con: Connection) -> None:
-        """TEMP ones for `con`. Cursors cannot see those, so the catalog `dbclust` gets a set too."""
-        macros = [macro_sql(function, self._prefix) for function in FUNCTIONS.values()]
-        con.execute(";".join(f"CREATE OR REPLACE TEMP MACRO {macro}" for macro in macros))
+    def fill_catalog(self) -> None:
+        """Cursors cannot see TEMP macros, so the catalog `dbclust` gets a set too."""
         self._side.execute("ATTACH IF NOT EXISTS ':memory:' AS dbclust (READ_WRITE)")
         [(is_ours,)] = self._side.execute(
             "SELECT coalesce(path, ':memory:') = ':memory:' FROM duckdb_databases() "
@@ -82,7 +101,7 @@ class Installation:
         ).fetchall() or [(False,)]
         if is_ours and not self._has_live_catalog():
             self._side.execute(
-                ";".join(f"CREATE OR REPLACE MACRO dbclust.main.{m}" for m in macros)
+                ";".join(f"CREATE OR REPLACE MACRO dbclust.main.{m}" for m in _macros(self.prefix))
             )
 
     def _has_live_catalog(self) -> bool:
@@ -120,6 +139,8 @@ class Installation:
     def _plan(self, name: str, arguments: str, caller: str) -> str:
         function, reader = FUNCTIONS[name], ""
         given = {key: value for key, value in json.loads(arguments).items() if value is not None}
+        if stage(function, given):
+            return result_sql(function, [])
         try:
             settings = function.settings(given)
             request = Request(name, settings, json.loads(caller), threading.get_ident())
@@ -132,7 +153,7 @@ class Installation:
             if IS_DUCKDB_1:
                 cancel_jobs_on_ctrl_c()
             return plan_sql(
-                function, request, self._prefix, reader, self._refusal(function, request)
+                function, request, self.prefix, reader, self._refusal(function, request)
             )
         except DbclustError as error:
             return failing_sql(str(error))

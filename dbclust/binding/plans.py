@@ -29,6 +29,11 @@ def macro_sql(function: Function, prefix: str) -> str:
     )
 
 
+def row_type_sql(function: Function) -> str:
+    fields = ", ".join(f"{quote(name)} {kind}" for name, kind in function.columns.items())
+    return f"STRUCT({fields})"
+
+
 def failing_sql(message: str) -> str:
     """Fails while binding, with the bare message: an exception would add a traceback to it."""
     return f"FROM query(error({literal(message)}))"

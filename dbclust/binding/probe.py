@@ -16,15 +16,18 @@ _DATABASE = "dbclust_probe"
 _guard = threading.Lock()
 
 
+def allow_probing(con: Connection) -> None:
+    with suppress(duckdb.InvalidInputException):  # the configuration is locked: CALL refuses
+        con.execute("SET SESSION immediate_transaction_mode = true")
+
+
 class Probe:
-    def __init__(self, con: Connection, side: Connection) -> None:
+    def __init__(self, side: Connection) -> None:
         self._side = side
         with _guard:
             side.execute(f"ATTACH IF NOT EXISTS ':memory:' AS {_DATABASE} (READ_WRITE)")
             side.execute(f"CREATE TABLE IF NOT EXISTS {_DATABASE}.counter AS SELECT 0::BIGINT AS n")
         self._installed_at = transaction_id(side)
-        with suppress(duckdb.InvalidInputException):  # the configuration is locked: CALL refuses
-            con.execute("SET SESSION immediate_transaction_mode = true")
 
     def is_autocommit_sql(self, transaction: int, snapshot: int) -> str:
         """True only if that is certain, and only in the statement that is being bound."""
