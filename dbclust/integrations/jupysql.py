@@ -60,7 +60,7 @@ def _with_repeatable_result(initialise: Callable[..., None]) -> Callable[..., No
     @wraps(initialise)
     def create(self: Any, result: Any, config: Any, statement: Any = None, conn: Any = None) -> None:
         function = called_writer(statement or "")
-        if function and conn.dialect == "duckdb" and _names(result) == list(function.columns):
+        if function and _names(result) == list(function.columns):
             statement = result_sql(function, result.fetchall())
             result = conn.raw_execute(statement)
         initialise(self, result, config, statement, conn)
@@ -69,6 +69,6 @@ def _with_repeatable_result(initialise: Callable[..., None]) -> Callable[..., No
 
 
 def _names(result: Any) -> list[str]:
-    if isinstance(result, Connection):
-        return [column[0] for column in result.description]
-    return list(result.keys())
+    if hasattr(result, "keys"):  # SQLAlchemy's
+        return list(result.keys()) if result.returns_rows else []
+    return [column[0] for column in result.description or ()]

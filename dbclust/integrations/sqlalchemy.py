@@ -62,9 +62,9 @@ def _engine(target: object) -> Engine:
 
 
 def _unwrapped(dbapi_connection: Any) -> native.Connection:
-    """Dialects keep DuckDB's connection private, but hand out its bound methods."""
-    con: native.Connection = dbapi_connection.create_function.__self__
-    return con
+    """Each dialect keeps DuckDB's connection under a private name of its own."""
+    held = vars(dbapi_connection).values()
+    return next(each for each in held if isinstance(each, native.Connection))
 
 
 def _install_if_idle(dbapi_connection: Any, info: dict[str, Any]) -> None:
@@ -90,7 +90,7 @@ def _execute(cursor: Any, statement: str, parameters: Any, context: Any) -> bool
     """Run a CALL that writes. False leaves any other statement to the dialect."""
     if not (function := called_writer(statement)):
         return False
-    con = _unwrapped(cursor)
+    con = _unwrapped(context.root_connection.connection.dbapi_connection)
     if len(con.extract_statements(statement)) > 1:
         raise DbclustError(f"CALL {function.name} must be executed as a statement on its own.")
     if _INSTALLED not in context.root_connection.info:

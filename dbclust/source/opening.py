@@ -9,6 +9,7 @@ from ..errors import DbclustError, alternatives
 from ..query import quote
 from ..session import Session
 from .files import file_queries, is_file, is_text_file
+from .frames import read_frame
 from .names import CatalogEntry, catalog_query, fold_name, resolve
 from .relation import Source, describe_columns, filter_sql, first_line
 
@@ -51,19 +52,14 @@ def no_such_table(session: Session, name: str) -> DbclustError:
 def _open_frame(session: Session, frame: object, predicate: str | None) -> Source:
     if isinstance(frame, duckdb.DuckDBPyRelation):
         table = _copy_relation(session, frame)
-    elif hasattr(frame, "__arrow_c_stream__") or hasattr(frame, "collect_schema"):
-        table = _copy(session, frame)
     else:
-        raise DbclustError(
-            "The source must be a table name, a file path, a DuckDB relation, or a pandas, polars "
-            f"or Arrow frame, not {type(frame).__name__}."
-        )
+        table = _copy(session, *read_frame(frame))
     return _open_table(session, "the frame", table, predicate, None)
 
 
-def _copy(session: Session, frame: object) -> str:
-    with session.registered(frame) as name:
-        return session.temporary_table(f"FROM {name}")
+def _copy(session: Session, rows: object, selected: str = "*") -> str:
+    with session.registered(rows) as name:
+        return session.temporary_table(f"SELECT {selected} FROM {name} AS frame")
 
 
 def _copy_relation(session: Session, relation: duckdb.DuckDBPyRelation) -> str:
