@@ -1,0 +1,3 @@
+SELECT cluster, count(*) AS customers, avg(spend) AS spend
+FROM {{ ref("customer_segments") }}
+GROUP BY cluster

@@ -1,0 +1,9 @@
+segments:
+  target: dev
+  outputs:
+    dev:
+      type: duckdb
+      path: shop.duckdb
+      threads: 2
+      plugins:
+        - module: dbclust.integrations.dbt
