@@ -11,14 +11,14 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from . import options
+from .calls import LABEL
 from .errors import DbclustError
 from .integrations import is_from
 from .methods import METHODS
 from .methods.method import Method
+from .models.predicting import predict
 from .models.tables import from_tables, to_tables
 from .options import Option
-from .pipeline.labelling import label_rows
-from .pipeline.streaming import Gathered
 from .python import run_method
 from .rows import Array
 from .session import Session, thread_count
@@ -74,15 +74,13 @@ class _Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: Any) -> Array:  # noqa: N803
         """The cluster of each row, without fitting again."""
         check_is_fitted(self, "labels_")
-        frame, gathered = self._frame(X, reset=False), Gathered()
+        frame = self._frame(X, reset=False)
         model = from_tables(self._method.name, self._model_tables)
         with duckdb.connect() as con, Work(thread_count(con)) as work:
             session = Session(con, work)
             with session.transaction():
-                encoding, source = model.encoding.adapt(open_source(session, frame, None))
-                label_rows(source, encoding, model.assign, model.k, gathered=gathered)
-        places, values = gathered.finish()
-        return np.append(model.ids[values.get("labels", [])], np.int32(-1))[places]
+                found = predict(model, open_source(session, frame, None))
+        return np.array(found.table({LABEL: "INTEGER"})[LABEL].fill_null(-1))
 
     def _frame(self, data: Any, reset: bool) -> Any:
         """The data, with the column names of the fit."""
