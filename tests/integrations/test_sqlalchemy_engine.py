@@ -6,6 +6,7 @@ import pytest
 from samples import create, same_partition, segments
 
 import dbclust
+from dbclust.binding.staging import result_sql
 from dbclust.calls import Effect
 from dbclust.functions import FUNCTIONS
 
@@ -86,8 +87,6 @@ def test_every_writer_joins_the_transaction(engine, tmp_path):
 
 
 def test_every_writers_result_types_survive_staging(con):
-    from dbclust.binding.staging import result_sql
-
     for function in (each for each in FUNCTIONS.values() if each.effect is Effect.WRITE):
         result = con.sql(result_sql(function, [[None] * len(function.columns)]))
         assert dict(zip(result.columns, map(str, result.types), strict=True)) == function.columns
