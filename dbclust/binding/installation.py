@@ -20,7 +20,14 @@ from ..source.files import file_queries, is_file
 from ..source.names import catalog_query, resolve, split_name
 from ..source.relation import describe_columns
 from .job import cancel_jobs_on_ctrl_c
-from .plans import failing_sql, macro_sql, plan_sql, reads_source, row_type_sql, unseen_by_cursor_sql
+from .plans import (
+    failing_sql,
+    macro_sql,
+    plan_sql,
+    reads_source,
+    row_type_sql,
+    unseen_by_cursor_sql,
+)
 from .probe import Probe, allow_probing
 from .request import Request
 from .run import Run
@@ -78,9 +85,7 @@ class Installation:
         def add(name: str, function: Any, takes: str | None, gives: str, **how: Any) -> None:
             how = {"side_effects": True, "null_handling": "special"} | how
             parameters: Any = takes and takes.split()
-            con.create_function(
-                self.prefix + name, function, parameters, con.sqltype(gives), **how
-            )
+            con.create_function(self.prefix + name, function, parameters, con.sqltype(gives), **how)
 
         add("reader", self._reader, "VARCHAR", "VARCHAR")
         add("peek", self._peek, "VARCHAR", "VARCHAR", side_effects=False)

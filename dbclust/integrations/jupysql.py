@@ -58,7 +58,9 @@ def _with_macros(raw_execute: Callable[..., Any]) -> Callable[..., Any]:
 
 def _with_repeatable_result(initialise: Callable[..., None]) -> Callable[..., None]:
     @wraps(initialise)
-    def create(self: Any, result: Any, config: Any, statement: Any = None, conn: Any = None) -> None:
+    def create(
+        self: Any, result: Any, config: Any, statement: Any = None, conn: Any = None
+    ) -> None:
         function = called_writer(statement or "")
         if function and _names(result) == list(function.columns):
             statement = result_sql(function, result.fetchall())

@@ -62,7 +62,7 @@ def test_reading_an_old_summary_does_not_write_again(magic):
     summary = magic("CALL dpcm('t', k := 5)")
     magic("ALTER TABLE t DROP cluster")
     assert len(summary) == len(summary.DataFrame()) == 5
-    assert "cluster" not in magic("FROM t").keys  # noqa: SIM118
+    assert "cluster" not in magic("FROM t").keys
 
 
 @pytest.mark.parametrize("magic", ["connection"], indirect=True)

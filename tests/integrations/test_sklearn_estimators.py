@@ -27,11 +27,15 @@ def test_every_method_has_an_estimator():
 @every_estimator
 def test_scikit_learns_own_checks(estimator):
     results = check_estimator(estimator(), on_fail=None, on_skip=None)
-    failed = {each["check_name"]: each["exception"] for each in results if each["status"] == "failed"}
+    failed = {
+        each["check_name"]: each["exception"] for each in results if each["status"] == "failed"
+    }
     assert failed == {}
 
 
-@pytest.mark.parametrize(("method", "estimator"), list(zip(METHODS, ESTIMATORS.values(), strict=True)))
+@pytest.mark.parametrize(
+    ("method", "estimator"), list(zip(METHODS, ESTIMATORS.values(), strict=True))
+)
 def test_labels_equal_the_functions_and_survive_pickling(method, estimator):
     fitted = estimator(n_clusters=3, random_state=4).fit(FRAME)
     expected = getattr(dbclust, method)(None, FRAME, 3, seed=4).labels

@@ -78,7 +78,9 @@ def test_every_writer_joins_the_transaction(engine, tmp_path):
         run(connection, "CALL cluster_export('m', :path)", path=str(tmp_path / "m.parquet"))
         named = run(connection, "CALL cluster_name('m', MAP {0: 'it''s \\:new'})")
         assert named[0].name == "it's :new"
-        run(connection, "CALL cluster_import(:path, model := 'n')", path=str(tmp_path / "m.parquet"))
+        run(
+            connection, "CALL cluster_import(:path, model := 'n')", path=str(tmp_path / "m.parquet")
+        )
         assert len(run(connection, "CALL cluster_assign('n', 't')")) == 3
         assert run(connection, "CALL cluster_drop('m')") == [("m",)]
         connection.rollback()
