@@ -83,7 +83,7 @@ class Installation:
 
     def _register(self, con: Connection) -> None:
         def add(name: str, function: Any, takes: str | None, gives: str, **how: Any) -> None:
-            how = {"side_effects": True, "null_handling": "special"} | how
+            how = {"side_effects": True, "null_handling": "special", **how}
             parameters: Any = takes and takes.split()
             con.create_function(self.prefix + name, function, parameters, con.sqltype(gives), **how)
 
@@ -152,7 +152,8 @@ class Installation:
             if reads_source(function):
                 with self._guard:
                     fields: Any = self._side.sqltype(vars(self._binding).pop("row_type")).children
-                columns = describe_columns(*zip(*fields, strict=True), None)
+                names, types = zip(*fields, strict=True)
+                columns = describe_columns(names, types, None)
                 request = replace(request, columns=columns, is_file=self._binding.is_file)
                 reader = self._binding.reader
             if IS_DUCKDB_1:
@@ -202,7 +203,7 @@ class Installation:
         for number, (run, its_connection, its_query) in list(self._runs.items()):
             is_over = its_connection == connection and its_query != query
             is_old = time.monotonic() - run.last_used > _FORGOTTEN_SECONDS
-            if (is_over or is_old) and self._runs.pop(number, None):
+            if (is_over or is_old) and self._runs.pop(number, None) is not None:
                 run.close()
 
     def _run(self, number: int) -> Run:

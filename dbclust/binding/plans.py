@@ -88,6 +88,7 @@ def unseen_by_cursor_sql(predicate: str | None) -> str:
         return "true"
     words = literal(" " + re.sub(r"\W+", " ", predicate.lower()) + " ")
     return (
-        "EXISTS (FROM information_schema.tables WHERE table_catalog = 'temp' AND contains("
-        rf"{words}, ' ' || trim(regexp_replace(lower(table_name), '[^\pL\pN_]+', ' ', 'g')) || ' '))"
+        "EXISTS (FROM information_schema.tables WHERE table_catalog = 'temp' "
+        f"AND contains({words}, "
+        r"' ' || trim(regexp_replace(lower(table_name), '[^\pL\pN_]+', ' ', 'g')) || ' '))"
     )

@@ -51,7 +51,7 @@ def _engine(target: object) -> Engine:
     bind = target.get_bind() if isinstance(target, Session | scoped_session) else target
     if not isinstance(bind, Engine | Connection):
         raise DbclustError(
-            f"dbclust takes a SQLAlchemy Engine, Connection or Session, not {type(target).__name__}."
+            f"Give a SQLAlchemy Engine, Connection or Session, not {type(target).__name__}."
         )
     if bind.dialect.name != "duckdb":
         raise DbclustError(

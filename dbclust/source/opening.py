@@ -45,7 +45,8 @@ def no_such_table(session: Session, name: str) -> DbclustError:
         "WHERE table_catalog <> 'dbclust_probe' AND table_schema <> 'dbclust_models' ORDER BY 1"
     )
     return DbclustError(
-        f"There is no table or view called {name!r}. {alternatives(name, (row[0] for row in known))}"
+        f"There is no table or view called {name!r}. "
+        + alternatives(name, (row[0] for row in known))
     )
 
 

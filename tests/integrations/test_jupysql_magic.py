@@ -73,3 +73,13 @@ def test_call_refuses_beside_an_open_transaction(magic, ipython):
         magic("CALL dpcm('t')")
     con.rollback()
     assert "cluster" not in column_names(con, "t")
+
+
+@pytest.mark.parametrize("magic", ["engine"], indirect=True)
+def test_call_rolls_back_without_autocommit(magic, ipython):
+    ipython.run_line_magic("config", "SqlMagic.autocommit = False")
+    magic("database --alias manual")
+    ipython.run_line_magic("config", "SqlMagic.autocommit = True")
+    assert len(magic("CALL dpcm('t', k := 3)")) == 3
+    magic("ROLLBACK")
+    assert "cluster" not in magic("FROM t").keys

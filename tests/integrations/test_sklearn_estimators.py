@@ -26,7 +26,7 @@ def test_every_method_has_an_estimator():
 
 @every_estimator
 def test_scikit_learns_own_checks(estimator):
-    results = check_estimator(estimator(), on_fail=None, on_skip=None)
+    results = check_estimator(estimator(n_clusters=2), on_fail=None, on_skip=None)
     failed = {
         each["check_name"]: each["exception"] for each in results if each["status"] == "failed"
     }

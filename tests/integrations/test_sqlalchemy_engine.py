@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import duckdb
 import pytest
@@ -188,3 +189,27 @@ def test_a_sessions_pending_objects_are_clustered(engine):
 def test_other_databases_are_refused():
     with pytest.raises(dbclust.DbclustError, match="connects to sqlite"):
         dbclust.install(sa.create_engine("sqlite://"))
+
+
+def test_threads_call_on_their_own_connections(engine):
+    def label(table):
+        with engine.begin() as connection:
+            run(connection, f"CREATE TABLE {table} AS FROM t")
+            return len(run(connection, "CALL dpcm(:table, 3)", table=table))
+
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(label, ["a", "b", "c"])) == [3, 3, 3]
+
+
+def test_a_read_only_engine_reads_and_refuses_to_write(bare_engine):
+    engine = dbclust.install(sa.create_engine(bare_engine.url, connect_args={"read_only": True}))
+    with engine.connect() as connection:
+        with pytest.raises(dbclust.DbclustError, match="read-only"):
+            run(connection, "CALL dpcm('t')")
+        assert len(run(connection, "FROM dpcm_labels('t')")) == 200
+    engine.dispose()
+
+
+def test_read_sql_shows_the_summary_and_rolls_back(engine):
+    assert len(pytest.importorskip("pandas").read_sql(sa.text("CALL dpcm('t', 3)"), engine)) == 3
+    assert labels(engine) is None
