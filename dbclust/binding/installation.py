@@ -118,24 +118,26 @@ class Installation:
         return True
 
     def _reader(self, source_json: str | None) -> str:
-        self._binding.reader, self._binding.is_file = "", False
         try:
             if not (name := SOURCE.check(json.loads(source_json or "null"))):
                 raise DbclustError("The source is NULL. Give the name of a table, view or file.")
-            parts = split_name(name)
-            if len(parts) > 1 or is_file(name):
-                with self._guard:
-                    entry = resolve(name, self._side.execute(catalog_query(name)).fetchall()[0][0])
-                    if is_file(name) and not entry:
-                        self._binding.reader, self._binding.is_file = (
-                            file_queries(self._side, name).typed,
-                            True,
-                        )
-                parts = [name] if entry and entry.name.lower() == name.lower() else parts
+            reader, is_from_file = self._find_reader(name)
         except (DbclustError, duckdb.Error) as error:
             return failing_sql(str(error))
-        self._binding.reader = self._binding.reader or f"FROM {quote(*parts)}"
-        return str(self._binding.reader)
+        # By name: a view may call another of our macros before this one is planned.
+        vars(self._binding).setdefault("readers", {})[name] = reader, is_from_file
+        return reader
+
+    def _find_reader(self, name: str) -> tuple[str, bool]:
+        """A query for the source's rows, and whether it reads a file."""
+        parts = split_name(name)
+        if len(parts) > 1 or is_file(name):
+            with self._guard:
+                entry = resolve(name, self._side.execute(catalog_query(name)).fetchall()[0][0])
+                if is_file(name) and not entry:
+                    return file_queries(self._side, name).typed, True
+            parts = [name] if entry and entry.name.lower() == name.lower() else parts
+        return f"FROM {quote(*parts)}", False
 
     def _peek(self, row_type: str) -> str:
         self._binding.row_type = row_type
@@ -154,8 +156,8 @@ class Installation:
                     fields: Any = self._side.sqltype(vars(self._binding).pop("row_type")).children
                 names, types = zip(*fields, strict=True)
                 columns = describe_columns(names, types, None)
-                request = replace(request, columns=columns, is_file=self._binding.is_file)
-                reader = self._binding.reader
+                reader, is_from_file = self._binding.readers[settings["source"]]
+                request = replace(request, columns=columns, is_file=is_from_file)
             if IS_DUCKDB_1:
                 cancel_jobs_on_ctrl_c()
             return plan_sql(
