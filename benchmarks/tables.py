@@ -6,8 +6,6 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from dbclust.query import literal
-
 _ADULT_LEVELS = (9, 16, 7, 15, 6, 5, 2, 42)
 
 
@@ -16,17 +14,15 @@ def manifest(folder):
 
 
 def load_public(con, folder, name, *, table="t", complete=False, rows=None):
-    """Create `table` from a public data set; return the options that give its columns their roles."""
+    """Create `table` from a public data set; return the options that give its roles."""
     entry = manifest(folder)[name]
     path = Path(folder) / entry["file"]
     reader = "read_parquet" if path.suffix == ".parquet" else "read_csv"
     options = "" if path.suffix == ".parquet" else ", sample_size = -1"
     where = "WHERE COLUMNS(*) IS NOT NULL" if complete else ""
     limit = f"LIMIT {rows}" if rows else ""
-    con.execute(
-        f"CREATE OR REPLACE TABLE {table} AS "
-        f"FROM {reader}({literal(str(path))}{options}) {where} {limit}"
-    )
+    query = f"FROM {reader}(?{options}) {where} {limit}"
+    con.execute(f"CREATE OR REPLACE TABLE {table} AS {query}", [str(path)])
     return {
         "columns": entry["numeric"] + entry["categorical"],
         "numerical": entry["numeric"],
@@ -52,7 +48,8 @@ def mixed_sql(rows, numeric=6, levels=_ADULT_LEVELS, segments=5):
         )
         columns.append(f"'Level-name ' || if({draw} < 0.4, {other}, {own}) AS c{at}")
     segment = f"floor({_uniform(0)} ** 1.5 * {segments})::INTEGER"
-    return f"SELECT {', '.join(columns)}, class FROM (SELECT range, {segment} AS class FROM range({rows}))"
+    segmented = f"SELECT range, {segment} AS class FROM range({rows})"
+    return f"SELECT {', '.join(columns)}, class FROM ({segmented})"
 
 
 def load_mixed(con, rows, **shape):
@@ -73,3 +70,17 @@ def load_blobs(con, rows, dimensions, seed=0):
     con.execute("CREATE OR REPLACE TABLE t AS FROM blobs")
     con.unregister("blobs")
     return {"exclude": ["class"]}
+
+
+def load_adult_like(con, folder, rows):
+    """Adult's rows drawn again and again, each time with its numbers jittered."""
+    options = load_public(con, folder, "adult", table="original")
+    jitter = ", ".join(
+        f"round({name} * (0.9 + 0.2 * {_uniform(at)}))::INTEGER AS {name}"
+        for at, name in enumerate(options["numerical"])
+    )
+    con.execute(
+        f"CREATE OR REPLACE TABLE t AS SELECT original.* REPLACE ({jitter}) FROM range({rows}) "
+        "JOIN original ON original.rowid = (hash(range) % 32561)::BIGINT; DROP TABLE original"
+    )
+    return options

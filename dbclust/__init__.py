@@ -16,7 +16,7 @@ from .python import twin
 from .result import Result
 from .version import __version__
 
-__all__ = ["DbclustError", "Result", "__version__", "connect", "install"]
+__all__ = ["METHODS", "DbclustError", "Result", "__version__", "connect", "install"]
 __all__ += list(FUNCTIONS)
 
 _Target = TypeVar("_Target")

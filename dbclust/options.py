@@ -111,8 +111,13 @@ def scale_option(default: str) -> Option:
 
 SOURCE = Option("source", "text", None, "The table, view, frame or file.")
 K = Option(
-    "k", "integer", None, "Number of clusters; chosen from the data if not given.", (), 1, MOST_CLUSTERS
-)  # fmt: skip
+    "k",
+    "integer",
+    None,
+    "Number of clusters; by default chosen from the data.",
+    least=1,
+    most=MOST_CLUSTERS,
+)
 LABEL_COLUMN = Option("label_column", "text", "cluster", "The column of labels.")
 FILTER = Option("filter", "text", None, "A SQL predicate; the other rows take no part.")
 SEED = Option("seed", "integer", 0, "Seed of every random choice.", least=0, most=2**63 - 1)

@@ -102,7 +102,7 @@ class Session:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """Read one snapshot and write all or nothing, in the caller's transaction if one is open."""
+        """Read one snapshot and write all or nothing: in the caller's transaction, if any."""
         self.owns_transaction = not in_transaction(self.con)
         try:
             if self.owns_transaction:

@@ -4,7 +4,7 @@ import naive
 import numpy as np
 import pyarrow as pa
 import pytest
-from samples import column, create, random_table, same_partition, segments
+from samples import column, column_names, create, random_table, same_partition, segments
 
 import dbclust
 
@@ -16,11 +16,15 @@ def roles(con, source, **options):
 
 def test_roles_by_type_and_content(con):
     con.execute("""
-        CREATE TABLE t (sparse BIGINT PRIMARY KEY, customer_id INT, "orderID" INT, counter INT, token UUID,
-            email TEXT, same INT, gap TEXT, tags TEXT[], image BLOB, cluster INT, dbclust_rho DOUBLE,
-            paid INT, day DATE, plan TEXT, active BOOLEAN, zip TEXT, amount TEXT, euros TEXT);
-        INSERT INTO t SELECT i * i, i % 5, i % 7, i + 1, uuid(), i || '@x.org', 1, ' ', ['a'], 'x'::BLOB,
-            i % 2, i % 9, i % 11, DATE '2024-01-01' + (i % 30)::INT, 'p' || i % 3, i % 2 = 0, '0' || i % 4,
+        CREATE TABLE t (
+            sparse BIGINT PRIMARY KEY, customer_id INT, "orderID" INT, counter INT, token UUID,
+            email TEXT, same INT, gap TEXT, tags TEXT[], image BLOB, cluster INT, dbclust_rho INT,
+            paid INT, day DATE, plan TEXT, active BOOLEAN, zip TEXT, amount TEXT, euros TEXT
+        );
+        INSERT INTO t SELECT
+            i * i, i % 5, i % 7, i + 1, uuid(),
+            i || '@x.org', 1, ' ', ['a'], 'x'::BLOB, i % 2, i % 9,
+            i % 11, DATE '2024-01-01' + (i % 30)::INT, 'p' || i % 3, i % 2 = 0, '0' || i % 4,
             if(i % 9 = 0, '?', (i % 13)::TEXT), i % 13 || ',5'
         FROM range(60) AS r(i)
     """)
@@ -99,7 +103,7 @@ def test_every_spelling_of_a_number_gives_the_same_partition(con, spelling):
 
 def test_every_type_passes_through_unchanged(con):
     con.execute("CREATE TABLE t AS FROM test_all_types()")
-    text = "SELECT COLUMNS(lambda name: name NOT IN ('cluster', 'rho', 'delta', 'gamma', 'is_centre', 'is_halo'))::VARCHAR FROM"
+    text = f"SELECT COLUMNS({column_names(con, 't')})::VARCHAR FROM"
     before = con.execute(f"{text} t").fetchall()
     assert con.execute(f"{text} dpcm_labels('t', k := 2)").fetchall() == before
     read = column(con, "dpcm_labels('t', k := 2)")

@@ -139,7 +139,8 @@ def test_filter_and_skip_leave_null_labels(con, method):
 
 def test_a_filter_may_leave_whole_batches_empty(con, method):
     con.execute(
-        "CREATE TABLE t AS SELECT range AS id, range % 7 AS x, range % 3 || 'a' AS c FROM range(80000)"
+        "CREATE TABLE t AS SELECT range AS id, range % 7 AS x, range % 3 || 'a' AS c "
+        "FROM range(80000)"
     )
     found = getattr(dbclust, method)(con, "t", 2, filter="id >= 79900").labels
     assert np.array_equal(np.flatnonzero(found >= 0), np.arange(79_900, 80_000))

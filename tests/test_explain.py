@@ -75,7 +75,10 @@ def test_rules_score_what_running_them_gives(con, seed):
     assert len(rules) == 5
     for cluster, rule, precision, recall in rules:
         own = f"cluster = {cluster}"
-        counts = f"count(*) FILTER (({rule}) AND {own}), count(*) FILTER ({rule}), count(*) FILTER ({own})"
+        counts = (
+            f"count(*) FILTER (({rule}) AND {own}), count(*) FILTER ({rule}), count(*) "
+            f"FILTER ({own})"
+        )
         [(hits, selected, size)] = con.sql(f"SELECT {counts} FROM t").fetchall()
         assert (precision, recall) == (hits / selected, hits / size)
         assert precision * recall > 0.4
@@ -91,7 +94,8 @@ def test_quality_agrees_with_scikit_learn(con, seed):
     create(con, "t", columns | {"class": truth, "segment": labels})
     found = dict(
         con.sql(
-            "SELECT metric, value FROM cluster_quality('t', truth := 'class', label_column := 'segment')"
+            "SELECT metric, value FROM cluster_quality('t', truth := 'class', label_column "
+            ":= 'segment')"
         ).fetchall()
     )
     table = metrics.cluster.contingency_matrix(labels, truth)

@@ -296,5 +296,8 @@ def test_closing_the_connection_frees_the_file(tmp_path):
 
 
 def test_importing_is_light():
-    code = "import sys, dbclust; print({'numba', 'pandas', 'sqlalchemy', 'matplotlib'} & set(sys.modules))"
+    code = (
+        "import sys, dbclust; print({'numba', 'pandas', 'sqlalchemy', 'matplotlib'} & "
+        "set(sys.modules))"
+    )
     assert run_python(code).stdout == "set()\n"

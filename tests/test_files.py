@@ -57,12 +57,7 @@ SAME = {
     "title": "Customers in 2021\n\n" + text(),
     "padded title": "Customers,,,,,\n,,,,,\n" + text(),
     "empty rows": text().replace("\n0010", "\n\n,,,,,\n0010") + ",,,,,\n\n",
-    "markers": text(
-        lambda at, row: (
-            [cell or ("?" if at % 2 else "NA") for cell in row][:3]
-            + [row[3] or "?" * (at == 5) or "NA", *row[4:]]
-        )
-    ),
+    "markers": text(lambda at, row: ([cell or ("?" if at in (3, 5) else "NA") for cell in row])),
     "padded and upper case": text(
         lambda at, row: [f" {cell.upper()}\xa0" if at % 3 == 0 and cell else cell for cell in row]
     ),

@@ -126,7 +126,8 @@ def test_ids_and_names_follow_their_clusters(con, customers):
     again = dbclust.kmeans(con, "march", 4, model="february", replace_model=True)
     assert again.summary["name"].to_pylist() == ["young", None, "retired", None]
     named = con.sql(
-        "SELECT DISTINCT plan FROM cluster_predict('february', 'march') WHERE cluster_name = 'retired'"
+        "SELECT DISTINCT plan FROM cluster_predict('february', 'march') WHERE "
+        "cluster_name = 'retired'"
     )
     assert named.fetchall() == [("Silver",)]
 

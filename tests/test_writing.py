@@ -120,7 +120,10 @@ def test_sources_that_cannot_be_written_name_the_form_that_works(con, customers,
 
 
 def test_labels_read_ctes_streams_and_volatile_views_once(con, customers):
-    cte = "WITH customers AS (FROM memory.customers LIMIT 50) SELECT count(cluster) FROM dpcm_labels('customers')"
+    cte = (
+        "WITH customers AS (FROM memory.customers LIMIT 50) SELECT count(cluster) FROM "
+        "dpcm_labels('customers')"
+    )
     assert con.sql(cte).fetchall() == [(50,)]
     con.register("once", con.sql("FROM customers").to_arrow_table().to_reader())
     assert same_partition(column(con, "dpcm_labels('once')"), customers)
@@ -143,7 +146,10 @@ def test_labels_keep_source_order_and_nest(con):
     )
     assert same_partition(dbclust.dpcm(con, "t", 3, write=False).labels, np.arange(400_000) % 3)
     assert len(dbclust.cluster_rules(con, "v", columns=["x"])) == 3
-    joined = "dpcm_labels('t', k := 3) AS a JOIN kmeans_labels('v', k := 3, columns := ['x']) AS b USING (id)"
+    joined = (
+        "dpcm_labels('t', k := 3) AS a JOIN kmeans_labels('v', k := 3, columns := "
+        "['x']) AS b USING (id)"
+    )
     assert con.sql(f"SELECT count(DISTINCT (a.cluster, b.cluster)) FROM {joined}").fetchall() == [
         (3,)
     ]
@@ -166,7 +172,8 @@ def test_a_users_column_is_replaced_only_when_asked(con, customers):
 def test_ids_survive_a_rerun_and_follow_align_to(con, customers):
     before = dbclust.dpcm(con, "customers", 3).labels
     con.execute(
-        "INSERT INTO customers SELECT id + 1000 * range, age + range / 9, spend, plan, NULL FROM customers, range(1, 5) WHERE cluster = 2"
+        "INSERT INTO customers SELECT id + 1000 * range, age + range / 9, spend, plan, "
+        "NULL FROM customers, range(1, 5) WHERE cluster = 2"
     )
     assert np.array_equal(dbclust.dpcm(con, "customers", 3).labels[:600], before)
     assert dbclust.dpcm(con, "customers", 3, write=False).labels[np.argmax(before == 2)] == 0

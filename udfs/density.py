@@ -34,7 +34,7 @@ TIE = 1e-12
 
 
 class Neighbourhood(NamedTuple):
-    index: Index
+    index: Index  # type: ignore[assignment]
     exact: ExactRows
     counts: Array  # copies of each row, [strip, lane]; 0 for padding
     reach: Array  # the largest key that matters to each strip, [group, lane]; -1 for padding

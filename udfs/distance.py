@@ -13,6 +13,7 @@ from .compiling import Array, inlined, kernel
 from .lanes import (
     WIDTH,
     Lanes,
+    Scalar,
     floats,
     integers,
     larger,
@@ -96,7 +97,7 @@ def pair_distances(rows: ExactRows, first: Array, second: Array) -> Array:
 
 
 @inlined
-def power_of_two(exponent: Lanes, factor: Lanes | float) -> tuple[Lanes, Lanes]:
+def power_of_two(exponent: Lanes, factor: Scalar) -> tuple[Lanes, Lanes]:
     """(whole, rest) with 2 ** (exponent * factor) = whole * (1 + rest), to 5e-7 of `rest`."""
     product = larger(exponent * factor, _LEAST_EXPONENT)
     rounded = product + _ROUNDER

@@ -21,6 +21,7 @@ from .compiling import Array, Function
 
 WIDTH = 32
 Lanes = Array
+Scalar = float | np.float32
 
 
 class _LanesType(types.Type):  # type: ignore[misc]
@@ -136,9 +137,10 @@ def aligned_zeros(shape: tuple[int, ...], dtype: Any) -> Array:
     return spare[start : start + size].view(dtype).reshape(shape)
 
 
-def load(array: Array, index: tuple[int, ...]) -> Lanes:
+def load(array: Array, index: tuple[Any, ...]) -> Lanes:
     """Read along the last axis of a C-ordered array, which must be WIDTH long."""
-    return np.array(array[index])
+    lanes: Lanes = array[index].copy()
+    return lanes
 
 
 def store(array: Array, index: tuple[int, ...], lanes: Lanes) -> None:
@@ -174,7 +176,7 @@ def integers(value: int) -> Lanes:
     lambda a, b, c: a,
     lambda builder, a, b, c: _llvm(builder, f"fmuladd.v{WIDTH}f32", a.type, a, b, c),
 )
-def multiply_add(a: Lanes, b: Lanes | float, c: Lanes | float) -> Lanes:
+def multiply_add(a: Lanes, b: Lanes | Scalar, c: Lanes | Scalar) -> Lanes:
     return np.asarray(a.astype(np.float64) * np.float32(b) + np.float32(c), np.float32)
 
 
@@ -186,12 +188,12 @@ def root(a: Lanes) -> Lanes:
 @_operation(
     lambda a, b: a, lambda builder, a, b: builder.select(_comparison(">")(builder, a, b), a, b)
 )
-def larger(a: Lanes, b: Lanes | float) -> Lanes:
+def larger(a: Lanes, b: Lanes | Scalar) -> Lanes:
     return np.asarray(np.maximum(a, b), a.dtype)
 
 
 @_operation(lambda mask, a, b: a, lambda builder, mask, a, b: builder.select(mask, a, b))
-def where(mask: Lanes, a: Lanes, b: Lanes | float) -> Lanes:
+def where(mask: Lanes, a: Lanes, b: Lanes | Scalar) -> Lanes:
     return np.where(mask, a, b).astype(a.dtype)
 
 

@@ -24,7 +24,7 @@ class Marks(NamedTuple):
 
 
 class Searchable(NamedTuple):
-    index: Index
+    index: Index  # type: ignore[assignment]
     ranks: Marks  # of equally near rows the lowest rank wins; a box holds its least
     labels: Marks  # a box holds its rows' one label, or _MIXED
 

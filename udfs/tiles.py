@@ -86,7 +86,7 @@ def fill(
 ) -> None:
     """Keys, or distances, from the prepared strip to another; infinite from a row to itself."""
     strips, (varying, patterns) = index.strips, prepared
-    own, other_at = np.uint64(strip), np.uint64(other)
+    own = np.uint64(strip)
     for row in range(0, WIDTH, 2):  # two rows share each load
         first = second = floats(0.0)
         for column in range(strips.numbers.shape[1]):
@@ -99,12 +99,10 @@ def fill(
         store(tile.keys, (row + 1,), second)
     if as_distances or len(tile.columns):
         shared = _add_mismatches(
-            index, other_at, tile.patterns[0], tile, varying, len(tile.columns), integers(0)
+            index, other, tile.patterns[0], tile, varying, len(tile.columns), integers(0)
         )
         for pattern in range(patterns):
-            steps = _add_mismatches(
-                index, other_at, tile.patterns[pattern], tile, 0, varying, shared
-            )
+            steps = _add_mismatches(index, other, tile.patterns[pattern], tile, 0, varying, shared)
             store(tile.mismatches, (pattern,), mismatch_weight(strips, steps))
         for row in range(WIDTH):
             mismatch = load(tile.mismatches, (tile.pattern_of[row],))

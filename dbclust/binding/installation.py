@@ -15,7 +15,7 @@ from ..errors import DbclustError
 from ..functions import FUNCTIONS
 from ..options import SOURCE
 from ..query import literal, quote
-from ..session import IS_DUCKDB_1, Connection, in_transaction, unique_name
+from ..session import Connection, in_transaction, unique_name
 from ..source.files import file_queries, is_file
 from ..source.names import catalog_query, resolve, split_name
 from ..source.relation import describe_columns
@@ -158,8 +158,7 @@ class Installation:
                 columns = describe_columns(names, types, None)
                 reader, is_from_file = self._binding.readers[settings["source"]]
                 request = replace(request, columns=columns, is_file=is_from_file)
-            if IS_DUCKDB_1:
-                cancel_jobs_on_ctrl_c()
+            cancel_jobs_on_ctrl_c()
             return plan_sql(
                 function, request, self.prefix, reader, self._refusal(function, request)
             )

@@ -105,7 +105,7 @@ class _CancelOnInterrupt:
 
 
 def cancel_jobs_on_ctrl_c() -> None:
-    """DuckDB 1 reports Ctrl-C to the caller but lets its worker threads finish the statement."""
+    """DuckDB reports Ctrl-C to the caller, but a worker thread goes on polling."""
     previous = signal.getsignal(signal.SIGINT)
     is_main = threading.current_thread() is threading.main_thread()
     if is_main and callable(previous) and not isinstance(previous, _CancelOnInterrupt):

@@ -37,7 +37,7 @@ def _open_input(given: Namespace, writes: bool) -> tuple[Connection, str]:
     if given.table is None:
         if not is_file(given.input):
             raise DbclustError(
-                f"{given.input} is not a CSV or Parquet file by its name. For a DuckDB file, add --table."
+                f"{given.input} is not named as a CSV or Parquet file. For a database, add --table."
             )
         return duckdb.connect(), given.input
     if not Path(given.input).is_file():

@@ -28,8 +28,8 @@ def labelled_query(
     ours = {fold_name(name) for name in added.column_names}
     kept = [f"own.{quote(name)}" for name in con.sql(rows).columns if fold_name(name) not in ours]
     con.register("dbclust_added", added)
-    query = f"SELECT {', '.join(kept)}, added.* FROM ({rows}) AS own POSITIONAL JOIN dbclust_added AS added"
-    return query, delimiter
+    joined = f"({rows}) AS own POSITIONAL JOIN dbclust_added AS added"
+    return f"SELECT {', '.join(kept)}, added.* FROM {joined}", delimiter
 
 
 def write_labelled(con: Connection, source: str, added: pa.Table, path: Path) -> None:

@@ -66,8 +66,8 @@ class Predicates:
     def _spellings(self, category: Category, column: Column, keys: list[str]) -> list[str | None]:
         spelt = f"SELECT DISTINCT {text_sql(column)} AS spelling FROM {self._source.rows}"
         key = key_sql(category.reading, "spelling")
-        sql = f"FROM ({spelt}) WHERE {key} IN ({literals(keys)}) ORDER BY 1 LIMIT {_MOST_SPELLINGS + 1}"
-        return [row[0] for row in self._source.session.rows(sql)]
+        sql = f"FROM ({spelt}) WHERE {key} IN ({literals(keys)}) ORDER BY 1"
+        return [row[0] for row in self._source.session.rows(f"{sql} LIMIT {_MOST_SPELLINGS + 1}")]
 
 
 def _first(rule: list[Condition], condition: Condition) -> int:

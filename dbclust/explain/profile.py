@@ -39,7 +39,7 @@ def profile(labelled: LabelledRows) -> list[dict[str, Any]]:
             "rows_used": len(rows),
         }
         for at, cluster in enumerate(labelled.ids.tolist())
-        for column in np.lexsort((names, -importance[:, at]))
+        for column in np.lexsort((np.array(names), -importance[:, at]))
     ]
 
 

@@ -122,11 +122,13 @@ def _level_sets(
     for is_negated, order in ((False, by_precision), (True, by_waste)):
         for count in range(1, min(_MOST_LEVELS + 1, len(present))):
             codes = order[:count]
-            taken = (
+            taken_hits, taken_rows = (
                 each.sum() - each[codes].sum() if is_negated else each[codes].sum()
                 for each in (hits, rows)
             )
-            score = float(_f1(*taken, size)) - _NEARLY_BEST * (count - 1 + is_negated / 2)
+            score = float(_f1(taken_hits, taken_rows, size)) - _NEARLY_BEST * (
+                count - 1 + is_negated / 2
+            )
             yield score, Among(column, is_negated, tuple(codes.tolist()))
 
 
@@ -138,8 +140,10 @@ def _bounds(
     if not len(cuts):
         return
     for is_lower in (False, True):
-        taken = (each[-1] - each[cuts] if is_lower else each[cuts] for each in (hits, rows))
-        scores = _f1(*taken, size)
+        taken_hits, taken_rows = (
+            each[-1] - each[cuts] if is_lower else each[cuts] for each in (hits, rows)
+        )
+        scores = _f1(taken_hits, taken_rows, size)
         best = int(scores.argmax())
         worse = np.flatnonzero(scores < scores[best] - _NEARLY_BEST)
         first = worse[worse < best].max(initial=-1) + 1

@@ -36,7 +36,7 @@ def unrelated_categories(rows: Rows, random: np.random.Generator) -> Array:
         return np.zeros(categories, bool)
     # Columns that weigh less than the distance between near neighbours cannot part them.
     weight = rows.space.mismatch_weights[unrelated].sum()
-    return unrelated & (weight > _SPLITTING * _neighbour_distance(rows, random))
+    return unrelated & bool(weight > _SPLITTING * _neighbour_distance(rows, random))
 
 
 def _neighbour_distance(rows: Rows, random: np.random.Generator) -> float:

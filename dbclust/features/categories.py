@@ -38,7 +38,7 @@ class Category:
         return codes
 
     def _codes_by_key(self, texts: pa.Array) -> Array:
-        """Keys are made by the same SQL as at the fit; the caller's connection is busy streaming."""
+        """Keys come from the same SQL as at the fit. The caller's connection is busy streaming."""
         with _scratch_database().cursor() as con:
             spellings = con.from_arrow(pa.table({"spelling": texts}))
             keys = spellings.select(key_sql(self.reading, "spelling")).to_arrow_table().column(0)

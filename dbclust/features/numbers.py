@@ -67,8 +67,11 @@ class Number:
         number = cls(reading, median, _width(low, high))
         if scale == "rank":
             ranks = (running - counts / 2 - 0.5) / max(total - 1, 1)
-            kept = np.searchsorted(ranks, np.linspace(ranks[0], ranks[-1], _MOST_KNOTS))
-            kept = np.unique(np.minimum(kept, len(ranks) - 1)) if len(ranks) > _MOST_KNOTS else ...
+            kept = np.arange(len(ranks))
+            if len(ranks) > _MOST_KNOTS:
+                kept = np.unique(
+                    np.searchsorted(ranks, np.linspace(ranks[0], ranks[-1], _MOST_KNOTS))
+                )
             return replace(number, knots=tuple(values[kept]), ranks=tuple(ranks[kept]))
         if clip and total >= _LEAST_ROWS_TO_CLIP:
             low, high = _tame_range(values, running, low, high)

@@ -90,8 +90,10 @@ def number_sql(reading: Reading, column: Column) -> str:
         value = parse_sql(folded_sql(text_sql(column)), reading.pattern or "point")
     elif column.type_id in ("float", "double"):
         value = f"{column.sql}::DOUBLE"
+    elif column.type_id in ("timestamp_s", "timestamp_ms"):  # they reach years that epoch cannot
+        value = f"epoch(try_cast({column.sql} AS TIMESTAMP))"
     elif natural_kind(column):
-        value = f"try(epoch({column.sql}))"
+        value = f"epoch({column.sql})"
     else:
         return "NULL::DOUBLE"
     if reading.origin is not None:

@@ -11,7 +11,12 @@ from .readings import NUMBER_MARKERS, Reading, folded_sql, parse_sql, text_sql
 
 _NUMBER_PATTERNS = ("point", "comma")
 _DAYS = (
-    *(f"%{a}{mark}%{b}{mark}%{year}" for year in "Yy" for mark in "/.-" for a, b in ("dm", "md")),
+    *(
+        f"%{a}{mark}%{b}{mark}%{year}"
+        for year in "Yy"
+        for mark in "/.-"
+        for a, b in (("d", "m"), ("m", "d"))
+    ),
     *("%Y.%m.%d", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d %Y"),
     *("%b %d, %Y", "%B %d, %Y", "%A, %B %d, %Y", "%a, %d %b %Y"),
 )

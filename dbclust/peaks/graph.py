@@ -43,9 +43,11 @@ def decision_graph(
 def halo(rows: Rows, cutoff: float, density: Array, labels: Array, work: Work) -> Array:
     """Whether each row is less dense than its cluster's border."""
     index = rows.index()
-    in_lanes = [udfs.strips.to_lanes(values[index.order]) for values in (labels, density)]
+    label_lanes, density_lanes = (
+        udfs.strips.to_lanes(each[index.order]) for each in (labels, density)
+    )
     near = _within_cutoff(rows, index, cutoff)
-    task = partial(udfs.border.border_densities, near, *in_lanes)
+    task = partial(udfs.border.border_densities, near, label_lanes, density_lanes)
     borders = np.max(list(work.map(task, _triangle_ranges(len(near.counts)))), axis=0)
     return np.asarray(density < borders[labels])
 

@@ -33,7 +33,7 @@ class Earlier(NamedTuple):
 
 
 class LabelFile:
-    """Row keys and labels. Ids depend on final sizes, so all wait here, on disk if they are many."""
+    """Row keys and labels. Ids depend on final sizes, so all wait here: on disk if many."""
 
     def __init__(self, cleanups: ExitStack) -> None:
         self._file = cleanups.enter_context(SpooledTemporaryFile(_BYTES_IN_MEMORY))  # noqa: SIM115

@@ -17,7 +17,7 @@ class Prototypes(NamedTuple):
 
 
 def slot_edges(space: Space) -> Array:
-    return np.r_[0, np.cumsum(space.levels + 1)].astype(np.int64)
+    return np.asarray(np.r_[0, np.cumsum(space.levels + 1)], np.int64)
 
 
 @dataclass(frozen=True)

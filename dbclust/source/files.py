@@ -42,8 +42,8 @@ class FileQueries:
 def file_queries(con: Connection, path: str) -> FileQueries:
     if not is_text_file(path):
         reader = "read_parquet" if path.lower().endswith(".parquet") else "read_json"
-        query = f"FROM {reader}({literal(path)})"
-        return FileQueries(query, query)
+        rows = f"FROM {reader}({literal(path)})"
+        return FileQueries(rows, rows)
     layout = _sniff(con, path)
     delimiter, types = (
         layout["Delimiter"],
