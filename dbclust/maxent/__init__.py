@@ -1,0 +1,1 @@
+"""Clusters described by their moments alone: what `cbe` and `enclus` share."""
