@@ -1,0 +1,1 @@
+"""CBE's objectives, its two searches, and the choice of one partition."""
