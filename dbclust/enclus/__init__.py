@@ -1,0 +1,1 @@
+"""ENCLUS's grid, and its search for subspaces."""
