@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -23,14 +24,15 @@ def first_with_k_rows(
     rows: Rows, subspaces: list[Columns], k: int, work: Work
 ) -> tuple[Columns, Rows]:
     """The first subspace in which k rows differ, or else all columns, and the rows within it."""
-    values = [len(np.unique(column)) for column in (*rows.numbers.T, *rows.codes.T)]
+    by_column = [*rows.numbers.T, *rows.codes.T]
+    distinct = cache(lambda column: len(np.unique(by_column[column])))
     for columns in subspaces:
         work.check()
-        if math.prod(values[column] for column in columns) >= k:
+        if math.prod(map(distinct, columns)) >= k:
             within = _within(rows, np.array(columns))
             if len(within) >= k:
                 return columns, within
-    return tuple(range(len(values))), rows
+    return tuple(range(len(by_column))), rows
 
 
 def _within(rows: Rows, columns: Array) -> Rows:
