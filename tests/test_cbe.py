@@ -22,14 +22,13 @@ def noisy_copies(classes, columns, random):
     return {f"c{at}": np.char.add("level ", each.astype(str)) for at, each in enumerate(copies)}
 
 
-def test_call_chooses_k_and_stores_a_model(con):
+def test_call_chooses_k(con):
     columns, segment = segments()
     create(con, "t", columns)
-    summary = con.sql("CALL cbe('t', model := 'm')").fetchall()
+    summary = con.sql("CALL cbe('t')").fetchall()
     assert len(summary) == 3
     assert same_partition(column(con, "t"), segment)
     assert (column(con, "cbe_labels('t', 3)") == column(con, "t")).all()
-    assert column(con, "cluster_models()", "method").tolist() == ["cbe"]
 
 
 @pytest.mark.parametrize("search", ["memetic", "ega"])
@@ -71,11 +70,11 @@ def test_default_front_dominates_the_plain_front():
 
 
 def test_concentric_clusters_lie_off_the_front():
-    classes = np.arange(900) % 3
-    table = frame(np.random.default_rng(0).normal(0, 3 ** classes[:, None], (900, 4)))
-    result = dbclust.cbe(None, table, 3)
+    classes = np.arange(900) % 2
+    table = frame(np.random.default_rng(0).normal(0, 1 + classes[:, None], (900, 4)))
+    result = dbclust.cbe(None, table, 2)
     front = result.tables["front"]
-    assert ari(result.labels, classes) > 0.65
+    assert max((result.labels == classes).mean(), (result.labels != classes).mean()) > 0.8
     assert front.filter(front["is_chosen"])["on_front"].to_pylist() == [False]
     assert "off the Pareto front" in result.notes
 
@@ -117,3 +116,12 @@ def test_rows_outside_the_sample_join_their_own_cluster():
 def test_bad_options(option):
     with pytest.raises(dbclust.DbclustError, match=f"{next(iter(option))} must be"):
         dbclust.cbe(None, blobs()[0], **option)
+
+
+@pytest.mark.parametrize(
+    ("name", "options"), [("cbe", "search := 'ega', generations := 3"), ("enclus", "seed := 1")]
+)
+def test_a_stored_model_repeats_the_fit(con, name, options):
+    create(con, "t", segments()[0])
+    con.execute(f"CALL {name}('t', 5, model := 'm', {options})")
+    assert (column(con, "cluster_predict('m', 't')") == column(con, "t")).all()
