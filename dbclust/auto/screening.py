@@ -1,0 +1,108 @@
+"""Which columns carry a sign of clusters, and which only repeat another."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from .. import udfs
+from ..rows import Array, quantiles
+from ..work import Work
+from .columns import Recoded
+
+_MOST_BINS = 8
+_COPIED = 0.9  # the share of a copy's entropy that another column explains
+# The fit is cubic in both.
+_MOST_NUMBERS = 150
+_MOST_CELLS = 800
+
+
+class Screen(NamedTuple):
+    """Flags per column, numbers first."""
+
+    has_signal: Array  # it is related to another column, or its histogram has a valley
+    is_copy: Array
+    is_surplus: Array  # there is no room for it
+
+    @property
+    def is_used(self) -> Array:
+        return np.asarray(~(self.is_copy | self.is_surplus))
+
+
+def screen_columns(rows: Recoded, work: Work) -> Screen:
+    bins = _binned(rows)
+    shares = rows.counts / rows.total
+    margins = np.array([np.bincount(column, shares, bins.max() + 1) for column in bins])
+    deviates, information = _dependence(bins, shares, margins, rows.total, work)
+    is_related = deviates > np.sqrt(2 * np.log(25 * len(bins) ** 2))
+    entropies = -(margins * np.log(np.where(margins > 0, margins, 1))).sum(axis=1)
+    is_copy = _copies(rows, is_related, information > _COPIED * entropies[:, None], entropies)
+    has_signal = is_related.any(axis=1)
+    for at, column in enumerate(rows.numbers.T):
+        has_signal[at] |= has_valley(column, rows.counts)
+    strength = (has_signal + (deviates.clip(0) ** 2).mean(axis=1)) * rows.columns.weights
+    return Screen(has_signal, is_copy, _surplus(rows, strength, is_copy))
+
+
+def has_valley(column: Array, counts: Array) -> bool:
+    values, which = np.unique(column, return_inverse=True)
+    # Clipping and zeros pile rows up at the ends, and filled gaps at one value between.
+    values, mass = values[1:-1], np.bincount(which, counts)[1:-1]
+    for bins in (6, 12, 24):
+        if len(values) < 2 * bins:
+            break
+        places = ((values - values[0]) / np.ptp(values) * bins).astype(int).clip(0, bins - 1)
+        height = np.bincount(places, np.minimum(mass, np.sort(mass)[-2]), bins)
+        rim = np.minimum(np.maximum.accumulate(height), np.maximum.accumulate(height[::-1])[::-1])
+        if ((height < 0.4 * rim) & (rim - height > 4 * np.sqrt(rim + height))).any():
+            return True
+    return False
+
+
+def _binned(rows: Recoded) -> Array:
+    """Indexed [column, row], with no bin empty."""
+    count = int(np.clip(np.sqrt(rows.total / 10), 2, _MOST_BINS))
+    cuts = np.arange(1, count) / count
+    numbers = [np.searchsorted(quantiles(each, rows.counts, cuts), each) for each in rows.numbers.T]
+    dense = [np.unique(each, return_inverse=True)[1] for each in (*numbers, *rows.cells.T)]
+    return np.array(dense, np.uint8)
+
+
+def _dependence(
+    bins: Array, shares: Array, margins: Array, total: float, work: Work
+) -> tuple[Array, Array]:
+    """Per pair: a standard normal deviate against independence, and unbiased information."""
+    statistics = np.zeros((2, len(bins), len(bins)))
+    compare = partial(udfs.dependence.with_earlier_columns, bins, shares, margins)
+    for column, found in enumerate(work.map(compare, range(len(bins)))):
+        statistics[:, column, :column] = statistics[:, :column, column] = found
+    pearson, information = statistics
+    spare_bins = (margins > 0).sum(axis=1) - 1
+    freedom = np.maximum(np.outer(spare_bins, spare_bins), 1)
+    # Each of the two tests overstates on sparse tables of its own kind.
+    statistic = total * np.minimum(pearson, 2 * information)
+    spread = 2 / (9 * freedom)  # Wilson and Hilferty's approximation
+    deviates = (np.cbrt(statistic / freedom) - 1 + spread) / np.sqrt(spread)
+    return deviates, information - freedom / (2 * total)
+
+
+def _copies(rows: Recoded, is_related: Array, is_explained: Array, entropies: Array) -> Array:
+    """One fact stored twice would capture the mixture, which takes categories as independent."""
+    weights = rows.columns.weights
+    is_copy = np.zeros(len(entropies), bool)
+    for column in np.argsort(entropies, kind="stable"):
+        if column >= rows.columns.numeric_count:
+            originals = ~is_copy & (weights >= weights[column])
+            is_copy[column] = (is_related[column] & is_explained[column] & originals).any()
+    # When many columns agree that closely, their agreement is the cluster structure.
+    return np.asarray(is_copy & (3 * is_copy.sum() <= is_related.any(axis=1).sum()))
+
+
+def _surplus(rows: Recoded, strength: Array, is_copy: Array) -> Array:
+    split = rows.columns.numeric_count
+    costs = np.r_[np.ones(split), rows.columns.recoding.cell_counts] * ~is_copy
+    is_surplus = np.zeros(len(costs), bool)
+    for part, room in (slice(split), _MOST_NUMBERS), (slice(split, None), _MOST_CELLS):
+        order = np.argsort(-strength[part], kind="stable")
+        is_surplus[part][order] = np.cumsum(costs[part][order]) > room
+    return np.asarray(is_surplus & ~is_copy)

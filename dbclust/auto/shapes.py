@@ -1,0 +1,88 @@
+"""Clusters that flat borders cannot draw: a cut of the neighbour graph, if clearly cleaner."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..rows import Array, Rows
+from ..work import Work
+from .columns import LEAST_VARIANCE, Columns, Recoded
+from .graph import NEIGHBOURS, Graph
+from .mixture import improve, totals_of_labels
+from .search import MOST_CHOSEN
+
+_MOST_COLUMNS = 6  # in more, neighbours say little about density
+_FEW_TIES = 1.5 * LEAST_VARIANCE
+_VALLEY = 1.05  # how much sparser than the inside a clean border is
+_OWN_PEAK = 1.5  # the same, for a mixture that needs no second opinion
+_CLEAR_LEAD = 2.0
+
+
+class Shape(NamedTuple):
+    columns: Columns
+    points: Array
+    labels: Array
+    loyalty: Array
+
+
+def better_shape(
+    rows: Rows, columns: Columns, has_signal: Array, rival: Array, k: int | None, work: Work
+) -> Shape | None:
+    """`rival` is the mixture's label for each row."""
+    is_smooth = np.zeros_like(has_signal)
+    is_smooth[: columns.numeric_count] = columns.floors < _FEW_TIES
+    is_used = has_signal if has_signal.sum() >= 2 else is_smooth
+    if not 2 <= is_used.sum() <= _MOST_COLUMNS or (has_signal & ~is_smooth).any():
+        return None
+    columns = _stretched(columns.keep(is_used))
+    points, first = np.unique(columns.recode(rows).numbers, axis=0, return_index=True)
+    if len(points) < 5 * NEIGHBOURS:
+        return None
+    graph = Graph.of(points)
+    rival = np.unique(rival[first], return_inverse=True)[1]
+    if k:
+        labels = _cut_in_k(graph, rival, k, work)
+    else:
+        labels = _clearest_cut(graph, rival, work)
+        if labels is not None and _has_flat_borders(points, labels, columns, work):
+            return None
+    return None if labels is None else Shape(columns, points, labels, graph.loyalty(labels))
+
+
+def _stretched(columns: Columns) -> Columns:
+    """With the weights in the curves, where distances see them."""
+    heights = columns.recoding.heights * np.sqrt(columns.weights)[:, None]
+    recoding = columns.recoding._replace(heights=heights)
+    return replace(columns, recoding=recoding, weights=np.ones_like(columns.weights))
+
+
+def _cut_in_k(graph: Graph, rival: Array, k: int, work: Work) -> Array | None:
+    labels = graph.cuts(k, work).get(k)
+    if labels is None:
+        return None
+    lead = _CLEAR_LEAD if _is_clean(graph, labels) else _CLEAR_LEAD**2
+    leak, rival_leak = (graph.leaks(each)[each].mean() for each in (labels, rival))
+    return labels if lead * leak < rival_leak else None
+
+
+def _clearest_cut(graph: Graph, rival: Array, work: Work) -> Array | None:
+    """The clean cut after which the worst leak jumps most."""
+    if np.median(graph.valleys(rival, 0.25)) > _OWN_PEAK:
+        return None
+    cuts = graph.cuts(MOST_CHOSEN, work)
+    worst = {k: graph.leaks(labels).max() + 1 / len(labels) for k, labels in cuts.items()}
+    jumps = {k: worst[k + 1] / worst[k] for k in cuts if k + 1 in cuts}
+    clear = [k for k in jumps if jumps[k] >= _CLEAR_LEAD and _is_clean(graph, cuts[k])]
+    return cuts[max(clear, key=jumps.__getitem__)] if clear else None
+
+
+def _is_clean(graph: Graph, labels: Array) -> bool:
+    is_large = np.bincount(labels).min() > 2 * NEIGHBOURS
+    return bool(is_large and graph.valleys(labels).min() > _VALLEY)
+
+
+def _has_flat_borders(points: Array, labels: Array, columns: Columns, work: Work) -> bool:
+    rows = Recoded(points, np.empty((len(points), 0), np.uint32), np.ones(len(points)), columns)
+    flat = improve(rows, totals_of_labels(rows, labels, labels.max() + 1), work, steps=1)
+    return bool((flat.labels(rows) == labels).mean() > 0.99)

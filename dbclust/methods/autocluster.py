@@ -1,0 +1,110 @@
+"""autocluster: a latent-class mixture, or a cut of the neighbour graph if clearly cleaner."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from ..auto import notes
+from ..auto.columns import Columns, Recoded, learn_columns
+from ..auto.mixture import Estimate, improve, one_cluster, totals_of_mixture
+from ..auto.rules import assigner, mixture_arrays, shape_arrays
+from ..auto.screening import screen_columns
+from ..auto.search import best_mixture, choose_mixture, evidence
+from ..auto.shapes import better_shape
+from ..auto.starts import embed
+from ..options import ROBUST, Settings
+from ..prototypes.fitting import fit_prototypes
+from ..prototypes.problem import Problem
+from ..rows import Array, Rows
+from ..work import Work
+from .method import Fit, Method, Table
+
+_SEARCH_ROWS = 2_000
+_MOST_PROFILES = 100  # more clusters than this are left to k-means
+_POLISHING_STEPS = 10
+_LEAST_EVIDENCE = 0.03  # nats a row; one cloud of skewed, correlated numbers reaches 0.02
+
+
+def _fit(rows: Rows, settings: Settings, work: Work) -> Fit:
+    with work.stage("screen"):
+        columns = learn_columns(rows, work)
+        some = _search_rows(rows, settings["seed"])
+        screen = screen_columns(columns.recode(some), work)
+    columns, has_signal = columns.keep(screen.is_used), screen.has_signal[screen.is_used]
+    if fit := _fit_model(rows, some, columns, has_signal, settings, work):
+        fit = replace(fit, notes=[*fit.notes, *notes.about_columns(screen)])
+    else:
+        fit = _fit_centres(rows, settings, has_signal, work)
+    return replace(fit, tables={"signal": partial(notes.signal_table, screen)})
+
+
+def _search_rows(rows: Rows, seed: int) -> Rows:
+    """Their counts add up to the evidence that they hold, and tests take them at their word."""
+    some = rows.subsample(_SEARCH_ROWS, np.random.default_rng(seed))
+    seen = some.counts.sum() / (rows.counts.min() if rows.is_sample else 1)
+    return replace(some, counts=some.counts * (min(seen, _SEARCH_ROWS) / some.counts.sum()))
+
+
+def _fit_model(
+    rows: Rows, some: Rows, columns: Columns, has_signal: Array, settings: Settings, work: Work
+) -> Fit | None:
+    k, recoded = settings["k"], columns.recode(some)
+    if k == 1 or len(rows) == 1:
+        return Fit(1, mixture_arrays(columns, one_cluster(recoded, work).mixture))
+    with work.stage("search"):
+        found = _search(recoded, has_signal, k, settings["seed"], work)
+    if found is None:
+        return None
+    with work.stage("shapes"):
+        shape = better_shape(some, columns, has_signal, found.labels(recoded), k, work)
+    if shape:
+        fit = Fit(int(shape.labels.max()) + 1, shape_arrays(shape), [notes.SHAPE])
+    else:
+        is_real = has_signal.any() and evidence(recoded, found, work) > _LEAST_EVIDENCE
+        if len(some) < len(rows):
+            with work.stage("polish"):
+                found = _polished(found, columns.recode(rows), work)
+        said = [notes.MIXTURE] if is_real else [notes.NO_STRUCTURE]
+        fit = Fit(found.k, mixture_arrays(columns, found.mixture), said)
+        if not is_real:
+            return fit
+    return fit if k else replace(fit, notes=[*fit.notes, notes.chosen_k(fit.k, bool(shape))])
+
+
+def _search(
+    rows: Recoded, has_signal: Array, k: int | None, seed: int, work: Work
+) -> Estimate | None:
+    if k and k > min(_MOST_PROFILES, len(rows.counts)):
+        return None
+    embeddings = embed(rows, has_signal, work)
+    if k:
+        return best_mixture(rows, embeddings, k, seed, work)
+    return choose_mixture(rows, embeddings, seed, work)
+
+
+def _polished(found: Estimate, rows: Recoded, work: Work) -> Estimate:
+    polished = improve(rows, totals_of_mixture(rows, found.mixture, work), work, _POLISHING_STEPS)
+    return polished if polished.is_full else found
+
+
+def _fit_centres(rows: Rows, settings: Settings, has_signal: Array, work: Work) -> Fit:
+    fit = fit_prototypes(Problem.of, rows, settings | {"k": settings["k"] or 2, "starts": 3}, work)
+    said = [notes.CENTRES] if has_signal.any() else [notes.NO_STRUCTURE, notes.CENTRES]
+    return Fit(fit.k, fit.arrays | {"k": np.array([fit.k])}, said)
+
+
+AUTOCLUSTER = Method(
+    name="autocluster",
+    summary="Clusters with no options: chooses the model, the columns that matter, and k.",
+    fit=_fit,
+    assigner=assigner,
+    own_options=(ROBUST,),
+    row_columns={"confidence": "DOUBLE"},
+    tables={
+        "signal": Table(
+            "What `autocluster` finds in each column: signal, noise, copy or surplus.",
+            {"column_name": "VARCHAR", "finding": "VARCHAR"},
+        )
+    },
+)
