@@ -11,6 +11,9 @@ _MARGIN = 0.25  # values are clipped this many widths of the bulk beyond it
 _SKEWED = 1.0
 _SYMMETRIC_ENOUGH = 0.5
 _KNOT_SHARES = np.linspace(0, 1, 63)[1:-1]
+_LEAST_PILE = 0.05  # of the rows
+_PILE_LEAD = 4  # times the next commonest value
+_LEAST_VALUES_WITH_PILE = 20  # with fewer, the commonest is one step of a scale
 MOST_KNOTS = 2 * len(_KNOT_SHARES) + 2
 
 
@@ -19,6 +22,7 @@ class Curve(NamedTuple):
     heights: Array
     # The variance that ties hide. Without it, a pile of zeros is a cluster of endless density.
     tie_variance: float
+    pile: float = np.nan  # a value that the curve is not for
 
 
 def fit_curve(column: Array, counts: Array) -> Curve:
@@ -37,6 +41,19 @@ def fit_curve(column: Array, counts: Array) -> Curve:
     heights = _standard(np.interp(values, values[kept], heights[kept]), shares)
     tied = min(float((shares**3).sum()), 1 - 1e-9)
     return Curve(values[kept], heights[kept], tied / (1 - tied))
+
+
+def fit_curve_off_pile(column: Array, counts: Array) -> Curve | None:
+    """None unless one value stands out of a range of amounts, as zeros or filled gaps do."""
+    values, which = np.unique(column, return_inverse=True)
+    if len(values) < _LEAST_VALUES_WITH_PILE:
+        return None
+    shares = np.bincount(which, counts) / counts.sum()
+    second, first = np.argsort(shares)[-2:]
+    if shares[first] <= max(_LEAST_PILE, _PILE_LEAD * shares[second]):
+        return None
+    curve = fit_curve(np.delete(values, first), np.delete(shares, first) * counts.sum())
+    return curve._replace(pile=values[first])
 
 
 def _clipped_shares(column: Array, counts: Array) -> tuple[Array, Array]:

@@ -7,8 +7,6 @@ import pyarrow as pa
 
 from .screening import Screen
 
-SHAPE = "followed chains of near neighbours, because the clusters are curved or uneven in shape"
-MIXTURE = "modelled each cluster as a profile of typical values (a latent-class mixture)"
 CENTRES = "used k-means, because the table does not hold that many distinct profiles"
 NO_STRUCTURE = (
     "no real cluster structure: the rows fit one group about as well, so these clusters are "
@@ -16,10 +14,18 @@ NO_STRUCTURE = (
 )
 
 
-def chosen_k(k: int, is_shape: bool) -> str:
-    if is_shape:
-        return f"chose k = {k}: any further cut would run through dense rows"
-    return f"chose k = {k}: more clusters would add little or overlap, and fewer would fit worse"
+def about_shape(chosen_k: int | None) -> list[str]:
+    notes = ["followed chains of near neighbours, as straight borders would cut through dense rows"]
+    if chosen_k:
+        notes.append(f"chose k = {chosen_k}: no other clear gap divides the rows")
+    return notes
+
+
+def about_mixture(chosen_k: int | None) -> list[str]:
+    notes = ["modelled each cluster as a profile of typical values (a latent-class mixture)"]
+    if chosen_k:
+        notes.append(f"chose k = {chosen_k}: the best balance of fit, overlap and simplicity")
+    return notes
 
 
 def about_columns(screen: Screen) -> Iterator[str]:

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from ..rows import Array
 from ..work import Work
 from .columns import Recoded
 from .mixture import Estimate, improve, one_cluster, totals_of_labels
-from .starts import Embeddings, starting_labels
+from .starts import Embeddings, starting_totals
 
 MOST_CHOSEN = 40
 _ALWAYS_TRIED = 8
@@ -18,13 +19,12 @@ def best_mixture(
     rows: Recoded, embeddings: Embeddings, k: int, seed: int, work: Work
 ) -> Estimate | None:
     """None if no start leads to k clusters that all hold rows."""
-    labellings = starting_labels(embeddings, k, np.random.default_rng([seed, k]), work)
-    starts = [totals_of_labels(rows, labels, k) for labels in labellings]
+    starts = starting_totals(rows, embeddings, k, np.random.default_rng([seed, k]), work)
     found = list(work.map(lambda start: improve(rows, start, work), starts))
     if not any(each.is_full for each in found):
         found = [improve(rows, start, work, steps=1) for start in starts]
     full = (each for each in found if each.is_full)
-    return max(full, key=lambda each: each.likelihood, default=None)
+    return max(full, key=lambda each: each.likelihood - each.overlap, default=None)
 
 
 def choose_mixture(rows: Recoded, embeddings: Embeddings, seed: int, work: Work) -> Estimate | None:
@@ -50,15 +50,15 @@ def choose_mixture(rows: Recoded, embeddings: Embeddings, seed: int, work: Work)
     return best
 
 
-def evidence(rows: Recoded, found: Estimate, work: Work) -> float:
+def evidence(rows: Recoded, labels: Array, k: int, work: Work) -> float:
     """Nats a row over one cluster. Covariances are not shrunk, so correlation earns nothing."""
-    clustered = improve(rows, found.totals, work, shrinkage=0)
+    clustered = improve(rows, totals_of_labels(rows, labels, k), work, shrinkage=0)
     gain = clustered.likelihood - one_cluster(rows, work, shrinkage=0).likelihood
-    return gain - _price(rows, found.k)
+    return gain - _price(rows, k)
 
 
 def _price(rows: Recoded, k: int) -> float:
     """Per row: BIC's for means, and AIC's for the shares of levels."""
-    shares = (rows.columns.recoding.cell_counts - 1).sum()
+    shares = (rows.columns.recoding.cell_counts - 1).sum() + rows.columns.has_pile.sum()
     means = rows.columns.numeric_count * np.log(rows.total) / 2
     return float((k - 1) * (means + shares + 1) / rows.total)

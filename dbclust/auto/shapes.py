@@ -1,6 +1,5 @@
 """Clusters that flat borders cannot draw: a cut of the neighbour graph, if clearly cleaner."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -52,9 +51,11 @@ def better_shape(
 
 def _stretched(columns: Columns) -> Columns:
     """With the weights in the curves, where distances see them."""
-    heights = columns.recoding.heights * np.sqrt(columns.weights)[:, None]
-    recoding = columns.recoding._replace(heights=heights)
-    return replace(columns, recoding=recoding, weights=np.ones_like(columns.weights))
+    curves = {
+        column: curve._replace(heights=curve.heights * np.sqrt(weight))
+        for (column, curve), weight in zip(columns.curves.items(), columns.weights, strict=True)
+    }
+    return Columns(curves, {}, np.ones(len(curves)))
 
 
 def _cut_in_k(graph: Graph, rival: Array, k: int, work: Work) -> Array | None:

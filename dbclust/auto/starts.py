@@ -4,33 +4,32 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .. import udfs
 from ..errors import DbclustError
 from ..prototypes.search import kmeans
 from ..rows import Array, Rows
 from ..work import Work
 from .columns import Recoded, numeric_space
+from .mixture import improve, merge_down, totals_of_labels
 
 _QUIET_WEIGHT = 0.1  # of a column that shows no sign of clusters
 _LEVEL_SPREAD = 0.6  # about that of a dummy-coded column
 _MOST_COMPONENTS = 84
+_STEPS_BEFORE_MERGING = 10
 
 
 class Components(NamedTuple):
     points: Array  # [row, component], the widest first
     spreads: Array
 
-    def leading(self, count: int) -> Array:
-        return self.points[:, :count]
-
-    def stressed(self, count: int) -> Array:
-        """The wide ones made wider still."""
-        return np.asarray(self.points[:, :count] * self.spreads[:count])
+    def stressed(self, k: int) -> Array:
+        """Enough components for k clusters, with the wide ones made wider still."""
+        return np.asarray(self.points[:, : 2 * k + 4] * self.spreads[: 2 * k + 4])
 
 
 class Embeddings(NamedTuple):
     factors: Components  # of the factor analysis of mixed data, where rare levels weigh more
     dummies: Components
-    counts: Array
 
 
 def embed(rows: Recoded, has_signal: Array, work: Work) -> Embeddings:
@@ -45,15 +44,25 @@ def embed(rows: Recoded, has_signal: Array, work: Work) -> Embeddings:
         np.hstack([numbers * _LEVEL_SPREAD, dummies]),
     )
     factors, plain = work.map(lambda table: _components(table, rows), tables)
-    return Embeddings(factors, plain, rows.counts)
+    return Embeddings(factors, plain)
 
 
-def starting_labels(
-    embeddings: Embeddings, k: int, random: np.random.Generator, work: Work
-) -> list[Array]:
-    factors, dummies, counts = embeddings
-    views = factors.leading(k - 1), factors.stressed(2 * k + 4), dummies.stressed(2 * k + 4)
-    return [_kmeans_labels(points, counts, k, random, work) for points in views]
+def starting_totals(
+    rows: Recoded, embeddings: Embeddings, k: int, random: np.random.Generator, work: Work
+) -> list["udfs.mixture.Totals"]:
+    def partition(points: Array, count: int) -> "udfs.mixture.Totals":
+        labels = _kmeans_labels(points, rows.counts, count, random, work)
+        return totals_of_labels(rows, labels, count)
+
+    factors, dummies = embeddings
+    # k-means splits large clusters and lumps small ones; merging finer ones does neither.
+    finer = min(2 * k + 2, len(rows.counts))
+    pieces = improve(rows, partition(dummies.stressed(finer), finer), work, _STEPS_BEFORE_MERGING)
+    return [
+        partition(factors.points[:, : k - 1], k),
+        partition(dummies.stressed(k), k),
+        merge_down(rows, pieces.totals, k),
+    ]
 
 
 def _components(table: Array, rows: Recoded) -> Components:

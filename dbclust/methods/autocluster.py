@@ -49,38 +49,32 @@ def _search_rows(rows: Rows, seed: int) -> Rows:
 def _fit_model(
     rows: Rows, some: Rows, columns: Columns, has_signal: Array, settings: Settings, work: Work
 ) -> Fit | None:
-    k, recoded = settings["k"], columns.recode(some)
+    k, plain = settings["k"], columns.recode(some)
     if k == 1 or len(rows) == 1:
-        return Fit(1, mixture_arrays(columns, one_cluster(recoded, work).mixture))
+        return Fit(1, mixture_arrays(columns, one_cluster(plain, work).mixture))
+    if k and k > min(_MOST_PROFILES, len(some)):
+        return None
     with work.stage("search"):
-        found = _search(recoded, has_signal, k, settings["seed"], work)
+        piled = columns.with_piles(rows, work).recode(some)
+        embeddings = embed(plain, has_signal, work)
+        if k:
+            found = best_mixture(piled, embeddings, k, settings["seed"], work)
+        else:
+            found = choose_mixture(piled, embeddings, settings["seed"], work)
     if found is None:
         return None
+    labels = found.labels(piled)
     with work.stage("shapes"):
-        shape = better_shape(some, columns, has_signal, found.labels(recoded), k, work)
+        shape = better_shape(some, columns, has_signal, labels, k, work)
     if shape:
-        fit = Fit(int(shape.labels.max()) + 1, shape_arrays(shape), [notes.SHAPE])
-    else:
-        is_real = has_signal.any() and evidence(recoded, found, work) > _LEAST_EVIDENCE
-        if len(some) < len(rows):
-            with work.stage("polish"):
-                found = _polished(found, columns.recode(rows), work)
-        said = [notes.MIXTURE] if is_real else [notes.NO_STRUCTURE]
-        fit = Fit(found.k, mixture_arrays(columns, found.mixture), said)
-        if not is_real:
-            return fit
-    return fit if k else replace(fit, notes=[*fit.notes, notes.chosen_k(fit.k, bool(shape))])
-
-
-def _search(
-    rows: Recoded, has_signal: Array, k: int | None, seed: int, work: Work
-) -> Estimate | None:
-    if k and k > min(_MOST_PROFILES, len(rows.counts)):
-        return None
-    embeddings = embed(rows, has_signal, work)
-    if k:
-        return best_mixture(rows, embeddings, k, seed, work)
-    return choose_mixture(rows, embeddings, seed, work)
+        count = int(shape.labels.max()) + 1
+        return Fit(count, shape_arrays(shape), notes.about_shape(None if k else count))
+    is_real = has_signal.any() and evidence(plain, labels, found.k, work) > _LEAST_EVIDENCE
+    if len(some) < len(rows):
+        with work.stage("polish"):
+            found = _polished(found, piled.columns.recode(rows), work)
+    said = notes.about_mixture(None if k else found.k) if is_real else [notes.NO_STRUCTURE]
+    return Fit(found.k, mixture_arrays(piled.columns, found.mixture), said)
 
 
 def _polished(found: Estimate, rows: Recoded, work: Work) -> Estimate:
