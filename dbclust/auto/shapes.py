@@ -26,20 +26,29 @@ class Shape(NamedTuple):
 
 
 def better_shape(
-    rows: Rows, columns: Columns, has_signal: Array, rival: Array, k: int | None, work: Work
+    rows: Rows,
+    columns: Columns,
+    piles: Array,
+    has_signal: Array,
+    rival: Array,
+    k: int | None,
+    work: Work,
 ) -> Shape | None:
-    """`rival` is the mixture's label for each row."""
+    """`rival` is the mixture's label for each row, and `piles` are its piles."""
     is_smooth = np.zeros_like(has_signal)
     is_smooth[: columns.numeric_count] = columns.floors < _FEW_TIES
     is_used = has_signal if has_signal.sum() >= 2 else is_smooth
     if not 2 <= is_used.sum() <= _MOST_COLUMNS or (has_signal & ~is_smooth).any():
         return None
     columns = _stretched(columns.keep(is_used))
-    points, first = np.unique(columns.recode(rows).numbers, axis=0, return_index=True)
+    # Filled gaps would string lines of rows from one cluster to the next.
+    values = rows.numbers[:, columns.recoding.numeric]
+    is_whole = (values != piles[is_used[: len(piles)]]).all(axis=1)
+    points, first = np.unique(columns.recode(rows).numbers[is_whole], axis=0, return_index=True)
     if len(points) < 5 * NEIGHBOURS:
         return None
     graph = Graph.of(points)
-    rival = np.unique(rival[first], return_inverse=True)[1]
+    rival = np.unique(rival[is_whole][first], return_inverse=True)[1]
     if k:
         labels = _cut_in_k(graph, rival, k, work)
     else:

@@ -65,7 +65,8 @@ def _fit_model(
         return None
     labels = found.labels(piled)
     with work.stage("shapes"):
-        shape = better_shape(some, columns, has_signal, labels, k, work)
+        piles = piled.columns.recoding.piles
+        shape = better_shape(some, columns, piles, has_signal, labels, k, work)
     if shape:
         count = int(shape.labels.max()) + 1
         return Fit(count, shape_arrays(shape), notes.about_shape(None if k else count))
