@@ -31,7 +31,7 @@ class Columns:
     @cached_property
     def floors(self) -> Array:
         """Per numeric column, the variance that no split can remove."""
-        return LEAST_VARIANCE + np.array([curve.tie_variance for curve in self.curves.values()])
+        return np.array([LEAST_VARIANCE + curve.tie_variance for curve in self.curves.values()])
 
     @cached_property
     def has_pile(self) -> Array:

@@ -12,6 +12,7 @@ from ..work import Work
 NEIGHBOURS = 10
 _SCALE_NEIGHBOUR = 6  # the distance to it is a row's unit of length
 _CLIMBING_NEIGHBOURS = 3
+_ONE_WAY = 0.1  # such links reach from the sparse end of one cluster into another
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ class Graph:
         distances = np.linalg.norm(points[:, None] - points[neighbours], axis=2) + 1e-100
         unit = distances[:, _SCALE_NEIGHBOUR]
         strengths = np.exp(-(distances**2) / (unit[:, None] * unit[neighbours])) + 1e-100
+        is_mutual = (neighbours[neighbours] == own[:, None, None]).any(axis=2)
+        strengths *= np.where(is_mutual, 1, _ONE_WAY)
         return cls(neighbours, distances, strengths, distances.mean(axis=1))
 
     def cuts(self, most: int, work: Work) -> dict[int, Array]:

@@ -14,8 +14,9 @@ from .search import MOST_CHOSEN
 _MOST_COLUMNS = 6  # in more, neighbours say little about density
 _FEW_TIES = 1.5 * LEAST_VARIANCE
 _VALLEY = 1.05  # how much sparser than the inside a clean border is
-_OWN_PEAK = 1.5  # the same, for a mixture that needs no second opinion
+_DEEP_VALLEY = 1.5  # uniform noise reaches 1.3
 _CLEAR_LEAD = 2.0
+_LEAST_LEAK = 1e-3  # of one row's links; small, so that no link at all stands out from a few
 
 
 class Shape(NamedTuple):
@@ -23,6 +24,7 @@ class Shape(NamedTuple):
     points: Array
     labels: Array
     loyalty: Array
+    is_beyond_chance: bool
 
 
 def better_shape(
@@ -55,7 +57,10 @@ def better_shape(
         labels = _clearest_cut(graph, rival, work)
         if labels is not None and _has_flat_borders(points, labels, columns, work):
             return None
-    return None if labels is None else Shape(columns, points, labels, graph.loyalty(labels))
+    if labels is None:
+        return None
+    is_beyond_chance = _is_clean(graph, labels, _VALLEY if has_signal.any() else _DEEP_VALLEY)
+    return Shape(columns, points, labels, graph.loyalty(labels), is_beyond_chance)
 
 
 def _stretched(columns: Columns) -> Columns:
@@ -78,18 +83,18 @@ def _cut_in_k(graph: Graph, rival: Array, k: int, work: Work) -> Array | None:
 
 def _clearest_cut(graph: Graph, rival: Array, work: Work) -> Array | None:
     """The clean cut after which the worst leak jumps most."""
-    if np.median(graph.valleys(rival, 0.25)) > _OWN_PEAK:
+    if np.median(graph.valleys(rival, 0.25)) > _DEEP_VALLEY:  # its clusters are peaks already
         return None
     cuts = graph.cuts(MOST_CHOSEN, work)
-    worst = {k: graph.leaks(labels).max() + 1 / len(labels) for k, labels in cuts.items()}
+    worst = {k: graph.leaks(labels).max() + _LEAST_LEAK / len(labels) for k, labels in cuts.items()}
     jumps = {k: worst[k + 1] / worst[k] for k in cuts if k + 1 in cuts}
     clear = [k for k in jumps if jumps[k] >= _CLEAR_LEAD and _is_clean(graph, cuts[k])]
     return cuts[max(clear, key=jumps.__getitem__)] if clear else None
 
 
-def _is_clean(graph: Graph, labels: Array) -> bool:
+def _is_clean(graph: Graph, labels: Array, depth: float = _VALLEY) -> bool:
     is_large = np.bincount(labels).min() > 2 * NEIGHBOURS
-    return bool(is_large and graph.valleys(labels).min() > _VALLEY)
+    return bool(is_large and graph.valleys(labels).min() > depth)
 
 
 def _has_flat_borders(points: Array, labels: Array, columns: Columns, work: Work) -> bool:

@@ -10,7 +10,7 @@ from ..auto.columns import Columns, Recoded, learn_columns
 from ..auto.mixture import Estimate, improve, one_cluster, totals_of_mixture
 from ..auto.rules import assigner, mixture_arrays, shape_arrays
 from ..auto.screening import screen_columns
-from ..auto.search import best_mixture, choose_mixture, evidence
+from ..auto.search import Search
 from ..auto.shapes import better_shape
 from ..auto.starts import embed
 from ..options import ROBUST, Settings
@@ -23,7 +23,6 @@ from .method import Fit, Method, Table
 _SEARCH_ROWS = 2_000
 _MOST_PROFILES = 100  # more clusters than this are left to k-means
 _POLISHING_STEPS = 10
-_LEAST_EVIDENCE = 0.03  # nats a row; one cloud of skewed, correlated numbers reaches 0.02
 
 
 def _fit(rows: Rows, settings: Settings, work: Work) -> Fit:
@@ -56,26 +55,27 @@ def _fit_model(
         return None
     with work.stage("search"):
         piled = columns.with_piles(rows, work).recode(some)
-        embeddings = embed(plain, has_signal, work)
-        if k:
-            found = best_mixture(piled, embeddings, k, settings["seed"], work)
-        else:
-            found = choose_mixture(piled, embeddings, settings["seed"], work)
-    if found is None:
-        return None
-    labels = found.labels(piled)
+        search = Search(plain, piled, embed(plain, has_signal, work), settings["seed"], work)
+        found = search.best_mixture(k) if k else search.choose_mixture()
+        if found is None:
+            return None
+        # A k that suits the table badly is no sign that it has no clusters.
+        is_real = has_signal.any() and (
+            search.is_evident(found) or (k and search.is_evident(search.choose_mixture()))
+        )
     with work.stage("shapes"):
         piles = piled.columns.recoding.piles
-        shape = better_shape(some, columns, piles, has_signal, labels, k, work)
+        shape = better_shape(some, columns, piles, has_signal, found.labels(piled), k, work)
     if shape:
-        count = int(shape.labels.max()) + 1
-        return Fit(count, shape_arrays(shape), notes.about_shape(None if k else count))
-    is_real = has_signal.any() and evidence(plain, labels, found.k, work) > _LEAST_EVIDENCE
-    if len(some) < len(rows):
-        with work.stage("polish"):
-            found = _polished(found, piled.columns.recode(rows), work)
-    said = notes.about_mixture(None if k else found.k) if is_real else [notes.NO_STRUCTURE]
-    return Fit(found.k, mixture_arrays(piled.columns, found.mixture), said)
+        count, is_real = int(shape.labels.max()) + 1, is_real or shape.is_beyond_chance
+        fit = Fit(count, shape_arrays(shape), notes.about_shape(None if k else count))
+    else:
+        if len(some) < len(rows):
+            with work.stage("polish"):
+                found = _polished(found, piled.columns.recode(rows), work)
+        arrays = mixture_arrays(piled.columns, found.mixture)
+        fit = Fit(found.k, arrays, notes.about_mixture(None if k else found.k))
+    return fit if is_real else replace(fit, notes=[notes.NO_STRUCTURE])
 
 
 def _polished(found: Estimate, rows: Recoded, work: Work) -> Estimate:
