@@ -102,7 +102,9 @@ def score(labels, truth, notes=""):
 def run(con, method, options, truth, k, seed):
     if method in PEERS:
         with warnings.catch_warnings(action="ignore"):
-            return score(PEERS[method][1](*features(con.sql("FROM t").df(), options), k, seed), truth)
+            return score(
+                PEERS[method][1](*features(con.sql("FROM t").df(), options), k, seed), truth
+            )
     result = getattr(dbclust, method)(con, "t", k, write=False, seed=seed, **options)
     return score(result.labels, truth, result.notes)
 
