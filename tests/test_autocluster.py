@@ -100,6 +100,11 @@ def test_chance_gaps_in_a_small_square_are_no_structure(seed):
     assert NO_STRUCTURE in fit(generated.noise("uniform_2", 3 * seed)).notes
 
 
+def test_one_amount_in_two_units_has_no_structure():
+    amounts = np.random.default_rng(1).normal(size=500)
+    assert NO_STRUCTURE in fit({"metres": amounts, "feet": amounts * 3.28}).notes
+
+
 def test_signal_names_copies_and_noise(con):
     columns = generated.business("plain", 0)
     random = np.random.default_rng(0)

@@ -16,6 +16,7 @@ _FEW_TIES = 1.5 * LEAST_VARIANCE
 _VALLEY = 1.05  # how much sparser than the inside a clean border is
 _DEEP_VALLEY = 1.5  # uniform noise reaches 1.3
 _CLEAR_LEAD = 2.0
+_THIN = 1e-3  # the variance across a line, over that along it
 _LEAST_LEAK = 1e-3  # of one row's links; small, so that no link at all stands out from a few
 
 
@@ -47,7 +48,7 @@ def better_shape(
     values = rows.numbers[:, columns.recoding.numeric]
     is_whole = (values != piles[is_used[: len(piles)]]).all(axis=1)
     points, first = np.unique(columns.recode(rows).numbers[is_whole], axis=0, return_index=True)
-    if len(points) < 5 * NEIGHBOURS:
+    if len(points) < 5 * NEIGHBOURS or _is_line(points):
         return None
     graph = Graph.of(points)
     rival = np.unique(rival[is_whole][first], return_inverse=True)[1]
@@ -61,6 +62,12 @@ def better_shape(
         return None
     is_beyond_chance = _is_clean(graph, labels, _VALLEY if has_signal.any() else _DEEP_VALLEY)
     return Shape(columns, points, labels, graph.loyalty(labels), is_beyond_chance)
+
+
+def _is_line(points: Array) -> bool:
+    """Chance gaps break a line, and flat borders can draw any real ones."""
+    *others, widest = np.linalg.eigvalsh(np.cov(points.T))
+    return bool(sum(others) < _THIN * widest)
 
 
 def _stretched(columns: Columns) -> Columns:
