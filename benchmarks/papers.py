@@ -1,4 +1,4 @@
-"""Reproduce the DPC_M and CBE papers: `python benchmarks/papers.py DATA_FOLDER [--quick]`.
+"""Reproduce the DPC_M and CBE papers: `python -m benchmarks.papers DATA_FOLDER [--quick]`.
 
 Prints the tables of docs/papers.md. The defaults are the papers' own, and take days.
 """
@@ -10,15 +10,16 @@ import warnings
 import duckdb
 import numpy as np
 import pyarrow as pa
-from problems import gaussians, polynomials, random_shape
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import minmax_scale, scale
-from tables import load_public, manifest
 
 import dbclust
 from dbclust.agreement import accuracy, overlap, purity
+
+from .problems import gaussians, polynomials, random_shape
+from .tables import load_public, manifest
 
 PAPERS = {"batches": 85, "problems": 36, "size": 1000, "runs": 100, "generations": 800}
 QUICK = {"batches": 2, "problems": 3, "size": 100, "runs": 3, "generations": 40}

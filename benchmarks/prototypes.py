@@ -1,4 +1,4 @@
-"""The prototype methods beside their peers: python benchmarks/prototypes.py DATA_FOLDER
+"""The prototype methods beside their peers: python -m benchmarks.prototypes DATA_FOLDER
 
 Times are of the fit alone, on arrays that are already encoded, with one start and k = 5.
 """
@@ -8,12 +8,14 @@ import time
 
 import duckdb
 import numpy as np
-import tables
 from FasterKModes import FasterKPrototypes
 from kmodes.kprototypes import KPrototypes
 from sklearn.cluster import KMeans
 
 import dbclust
+
+from . import tables
+from .reporting import header, row
 
 K = 5
 SEEDS = range(5)
@@ -73,8 +75,14 @@ def speed(con, name, options):
     }
     for method, (peer, fit) in peers.items():
         theirs, (search, whole) = median_seconds(fit), ours[method]
-        print(
-            f"| {name} | {method} | {search:.3f} | {whole:.3f} | {peer} | {theirs:.3f} | {theirs / search:.1f} |"
+        row(
+            name,
+            method,
+            f"{search:.3f}",
+            f"{whole:.3f}",
+            peer,
+            f"{theirs:.3f}",
+            f"{theirs / search:.1f}",
         )
 
 
@@ -87,19 +95,16 @@ def cost(con, folder, name, starts):
         table, categorical, gamma = side_by_side(*encoded(result))
         peer = KPrototypes(k, gamma=gamma, n_init=starts, random_state=seed)
         theirs.append(peer.fit(table, categorical=categorical).cost_)
-    print(
-        f"| {name} | {starts} | {np.mean(ours):.2f} | {np.mean(theirs):.2f} | {np.mean(ours) / np.mean(theirs) - 1:+.2%} |"
-    )
+    ours, theirs = np.mean(ours), np.mean(theirs)
+    row(name, starts, f"{ours:.2f}", f"{theirs:.2f}", f"{ours / theirs - 1:+.2%}")
 
 
 def main(folder):
     con = duckdb.connect()
-    print(
-        "| Table | Method | Fit s | With SQL s | Peer | Peer's fit s | Ratio |\n|---|---|---|---|---|---|---|"
-    )
+    header("Table", "Method", "Fit s", "With SQL s", "Peer", "Peer's fit s", "Ratio")
     speed(con, "adult", tables.load_public(con, folder, "adult"))
     speed(con, "adult-like, 1M rows", tables.load_adult_like(con, folder, 1_000_000))
-    print("\n| Table | Starts | Our cost | kmodes' cost | Difference |\n|---|---|---|---|---|")
+    header("Table", "Starts", "Our cost", "kmodes' cost", "Difference")
     for name in ("adult", "credit", "cleveland", "german", "autos"):
         for starts in (1, 10):
             cost(con, folder, name, starts)

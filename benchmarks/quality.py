@@ -20,7 +20,7 @@ import pyarrow as pa
 import dbclust
 from dbclust.agreement import adjusted_rand, overlap
 
-from . import generated
+from . import generated, reporting
 from .quality_peers import PEERS, features
 from .tables import load_public, manifest
 
@@ -138,10 +138,11 @@ def mean_ari(scores, names):
     return np.mean(found) if found else np.nan
 
 
-def print_table(title, header, rows):
-    print(f"\n{title}\n")
-    for row in header, ["---"] * len(header), *rows:
-        print("|", " | ".join(row), "|")
+def print_table(title, titles, rows):
+    print(f"\n{title}")
+    reporting.header(*titles)
+    for row in rows:
+        reporting.row(*row)
 
 
 def print_means(scores, groups):

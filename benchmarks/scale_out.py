@@ -1,7 +1,7 @@
 """The overhead of a local Dask cluster against one machine with as many cores, by stage.
 
-    python benchmarks/scale_out.py --rows 5000000
-    python benchmarks/scale_out.py --rows 200000 --sample 0
+    python -m benchmarks.scale_out --rows 5000000
+    python -m benchmarks.scale_out --rows 200000 --sample 0
 
 Both sides go from Parquet to labelled Parquet. Starting the cluster is not counted.
 """
@@ -17,10 +17,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from distributed import Client
-from tables import mixed_sql
 
 import dbclust.dask
 from dbclust.query import literal
+
+from .tables import mixed_sql
 
 STAGES = {
     "Open the files, other": (),

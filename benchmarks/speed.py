@@ -1,4 +1,4 @@
-"""Speed and memory, beside the peers: python benchmarks/speed.py DATA_FOLDER [CASE ...]
+"""Speed and memory, beside the peers: python -m benchmarks.speed DATA_FOLDER [CASE ...]
 
 Every contender runs in a fresh process, from a table in DuckDB to labels committed there.
 """
@@ -14,9 +14,10 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import duckdb
-import tables
-from measuring import measure
-from peers import PEERS
+
+from . import tables
+from .measuring import measure
+from .peers import PEERS
 
 CUTOFF = {"kernel": "cutoff", "p": 0.02}
 EXPLAINING = ("cluster_profile", "cluster_rules", "cluster_quality", "cluster_drift")
@@ -183,7 +184,7 @@ def main():
             if given.no_peers and contender in PEERS:
                 continue
             python = given.dadapy_python if contender == "dadapy" else sys.executable
-            command = [python, __file__, given.folder, name, "--one", contender]
+            command = [python, "-m", __spec__.name, given.folder, name, "--one", contender]
             done = subprocess.run(command, capture_output=True, text=True, check=False)
             if done.returncode:
                 print(f"| {name} | {contender} | failed: {done.stderr.strip().splitlines()[-1:]} |")

@@ -24,16 +24,23 @@ class Progress:
         self._stage_start = time.monotonic()
         self._next_draw = self._stage_start + _QUIET_SECONDS
         self._is_drawn = False
+        self._done = 0.0
+        self._is_iterating = False  # the stage makes an unknown number of passes
 
     def begin(self, stage: str) -> None:
         self._stage, self._stage_start = stage, time.monotonic()
+        self._done, self._is_iterating = 0.0, False
         self.show(0)
 
     def show(self, done: float) -> None:
-        now = time.monotonic()
+        self._is_iterating |= self._done >= 1
+        self._done, now = done, time.monotonic()
         if now < self._next_draw:
             return
         self._next_draw, self._is_drawn = now + _REDRAW_SECONDS, True
+        if self._is_iterating:
+            self._draw(f"dbclust: {self._stage}, {now - self._stage_start:.0f} s so far")
+            return
         bar = ("#" * int(done * _BAR_WIDTH)).ljust(_BAR_WIDTH, ".")
         line = f"dbclust: {self._stage} [{bar}] {done:.0%}"
         if done:

@@ -39,6 +39,8 @@ class Work:
 
     def __exit__(self, failure: object, *details: object) -> None:
         self._progress.clear()
+        if failure:
+            self.cancelled.set()
         self._pool.shutdown(wait=failure is None, cancel_futures=True)
 
     def check(self) -> None:

@@ -10,11 +10,18 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from . import border as border
     from . import density as density
+    from . import dependence as dependence
     from . import distance as distance
+    from . import genetic as genetic
     from . import lanes as lanes
+    from . import local_search as local_search
     from . import lookup as lookup
+    from . import mixture as mixture
+    from . import moments as moments
     from . import nearest as nearest
+    from . import pricing as pricing
     from . import prototypes as prototypes
+    from . import recoding as recoding
     from . import strips as strips
 else:
 

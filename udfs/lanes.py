@@ -134,7 +134,8 @@ def aligned_zeros(shape: tuple[int, ...], dtype: Any) -> Array:
     size = math.prod(shape) * np.dtype(dtype).itemsize
     spare = np.zeros(size + 64, np.uint8)
     start = -spare.ctypes.data % 64
-    return spare[start : start + size].view(dtype).reshape(shape)
+    aligned: Array = spare[start : start + size].view(dtype).reshape(shape)
+    return aligned
 
 
 def load(array: Array, index: tuple[Any, ...]) -> Lanes:

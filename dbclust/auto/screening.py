@@ -1,11 +1,10 @@
 """Which columns carry a sign of clusters, and which only repeat another."""
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from .. import udfs
+from ..dependence import measure_dependence
 from ..rows import Array, quantiles
 from ..work import Work
 from .columns import Recoded
@@ -31,11 +30,8 @@ class Screen(NamedTuple):
 
 def screen_columns(rows: Recoded, work: Work) -> Screen:
     bins = _binned(rows)
-    shares = rows.counts / rows.total
-    margins = np.array([np.bincount(column, shares, bins.max() + 1) for column in bins])
-    deviates, information = _dependence(bins, shares, margins, rows.total, work)
+    deviates, information, entropies = measure_dependence(bins, rows.counts, work)
     is_related = deviates > np.sqrt(2 * np.log(25 * len(bins) ** 2))
-    entropies = -(margins * np.log(np.where(margins > 0, margins, 1))).sum(axis=1)
     is_copy = _copies(rows, is_related, information > _COPIED * entropies[:, None], entropies)
     has_signal = is_related.any(axis=1)
     for at, column in enumerate(rows.numbers.T):
@@ -59,31 +55,11 @@ def has_valley(column: Array, counts: Array) -> bool:
     return False
 
 
-def _binned(rows: Recoded) -> Array:
-    """Indexed [column, row], with no bin empty."""
+def _binned(rows: Recoded) -> list[Array]:
     count = int(np.clip(np.sqrt(rows.total / 10), 2, _MOST_BINS))
     cuts = np.arange(1, count) / count
     numbers = [np.searchsorted(quantiles(each, rows.counts, cuts), each) for each in rows.numbers.T]
-    dense = [np.unique(each, return_inverse=True)[1] for each in (*numbers, *rows.cells.T)]
-    return np.array(dense, np.uint8)
-
-
-def _dependence(
-    bins: Array, shares: Array, margins: Array, total: float, work: Work
-) -> tuple[Array, Array]:
-    """Per pair: a standard normal deviate against independence, and unbiased information."""
-    statistics = np.zeros((2, len(bins), len(bins)))
-    compare = partial(udfs.dependence.with_earlier_columns, bins, shares, margins)
-    for column, found in enumerate(work.map(compare, range(len(bins)))):
-        statistics[:, column, :column] = statistics[:, :column, column] = found
-    pearson, information = statistics
-    spare_bins = (margins > 0).sum(axis=1) - 1
-    freedom = np.maximum(np.outer(spare_bins, spare_bins), 1)
-    # Each of the two tests overstates on sparse tables of its own kind.
-    statistic = total * np.minimum(pearson, 2 * information)
-    spread = 2 / (9 * freedom)  # Wilson and Hilferty's approximation
-    deviates = (np.cbrt(statistic / freedom) - 1 + spread) / np.sqrt(spread)
-    return deviates, information - freedom / (2 * total)
+    return [*numbers, *rows.cells.T]
 
 
 def _copies(rows: Recoded, is_related: Array, is_explained: Array, entropies: Array) -> Array:

@@ -3,7 +3,9 @@
 import numpy as np
 
 from .. import udfs
-from ..rows import Array, Rows, cross_table
+from ..dependence import measure_dependence
+from ..rows import Array, Rows
+from ..work import Work
 
 _MOST_ROWS = 5_000
 _LEAST_ROWS = 40  # fewer cannot show that a column is unrelated
@@ -13,30 +15,25 @@ _SIGNIFICANT = 3.5  # standard normal deviates, for one comparison
 _PAIRS = 10_000
 _NEAR = 0.015  # the share of pairs that are near neighbours
 _SPLITTING = 0.8
-_NEGLIGIBLE = 0.02  # chi-squared per row, beyond what chance gives
+_NEGLIGIBLE = 0.01  # mutual information
 
 
-def unrelated_categories(rows: Rows, random: np.random.Generator) -> Array:
+def unrelated_categories(rows: Rows, random: np.random.Generator, work: Work) -> Array:
     """A flag per categorical column. None is set if no column would be left."""
     categories, numbers = rows.codes.shape[1], rows.numbers.shape[1]
-    unrelated = np.zeros(categories, bool)
     if not categories or rows.counts.sum() < _LEAST_ROWS:
-        return unrelated
+        return np.zeros(categories, bool)
     rows = rows.subsample(_MOST_ROWS, random)
     counts = rows.counts / (rows.counts.min() if rows.is_sample else 1)
     binned = [*np.minimum(rows.codes.T, _MOST_LEVELS - 1), *map(_bins, rows.numbers.T)]
     threshold = np.sqrt(_SIGNIFICANT**2 + 2 * np.log(len(binned)))
-    for column in range(categories):
-        unrelated[column] = not any(
-            _are_related(binned[column], other, counts, threshold)
-            for at, other in enumerate(binned)
-            if at != column
-        )
+    deviates, information, _ = measure_dependence(binned, counts, work)
+    unrelated = ~((deviates > threshold) & (information > _NEGLIGIBLE))[:categories].any(axis=1)
     if not unrelated.any() or (unrelated.all() and not numbers):
         return np.zeros(categories, bool)
     # Columns that weigh less than the distance between near neighbours cannot part them.
     weight = rows.space.mismatch_weights[unrelated].sum()
-    return unrelated & bool(weight > _SPLITTING * _neighbour_distance(rows, random))
+    return np.asarray(unrelated & (weight > _SPLITTING * _neighbour_distance(rows, random)))
 
 
 def _neighbour_distance(rows: Rows, random: np.random.Generator) -> float:
@@ -48,17 +45,3 @@ def _neighbour_distance(rows: Rows, random: np.random.Generator) -> float:
 def _bins(values: Array) -> Array:
     edges = np.sort(values)[len(values) * np.arange(1, _NUMBER_BINS) // _NUMBER_BINS]
     return np.asarray(np.searchsorted(edges, values) + np.searchsorted(edges, values, "right"))
-
-
-def _are_related(first: Array, second: Array, counts: Array, threshold: float) -> bool:
-    """Pearson's test, with the Wilson-Hilferty approximation of its distribution."""
-    seen = cross_table(first, second, counts, (first.max() + 1, second.max() + 1))
-    seen = seen[seen.any(axis=1)][:, seen.any(axis=0)]
-    freedom = (seen.shape[0] - 1) * (seen.shape[1] - 1)
-    if not freedom:
-        return False
-    expected = np.outer(seen.sum(axis=1), seen.sum(axis=0)) / seen.sum()
-    statistic = ((seen - expected) ** 2 / expected).sum()
-    spread = 2 / (9 * freedom)
-    deviate = ((statistic / freedom) ** (1 / 3) - 1 + spread) / np.sqrt(spread)
-    return bool(deviate > threshold and statistic - freedom > _NEGLIGIBLE * seen.sum())

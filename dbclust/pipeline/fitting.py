@@ -75,10 +75,10 @@ def fit_sample(
 ) -> Fitted:
     with work.stage("encode"):
         encoding, rows, notes = encode_sample(
-            found, sample, settings, settings.get("robust", False)
+            found, sample, settings, settings.get("robust", False), work
         )
         if (settings["k"] or 1) > len(rows):  # the guards may have merged rows
-            encoding, rows, notes = encode_sample(found, sample, settings, False)
+            encoding, rows, notes = encode_sample(found, sample, settings, False, work)
     require_enough_rows(rows, settings["k"])
     fit = method.fit(rows, settings, work)
     fitted = Fitted(method, settings, encoding, rows, fit, found.notes + notes + fit.notes)
@@ -98,7 +98,7 @@ def require_enough_rows(rows: Rows, k: int | None) -> None:
 
 
 def encode_sample(
-    found: Survey, sample: Sample, settings: Settings, robust: bool
+    found: Survey, sample: Sample, settings: Settings, robust: bool, work: Work
 ) -> tuple[Encoding, Rows, list[str]]:
     skips_missing = settings["missing"] == "skip"
     encoding, numbers, codes = learn_encoding(
@@ -113,7 +113,7 @@ def encode_sample(
         return encoding, rows, notes
     weighted = {found.source.column(name, "`weights`").name for name in settings["weights"] or ()}
     names = np.array([each.reading.name for each in encoding.categories], object)
-    unrelated = unrelated_categories(rows, np.random.default_rng(settings["seed"]))
+    unrelated = unrelated_categories(rows, np.random.default_rng(settings["seed"]), work)
     unrelated &= np.array([name not in weighted for name in names], bool)
     if unrelated.any():
         notes.append(

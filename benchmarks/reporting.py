@@ -1,0 +1,11 @@
+"""Results as Markdown tables."""
+
+
+def row(*cells):
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def header(*titles):
+    print()
+    row(*titles)
+    row(*["---"] * len(titles))
