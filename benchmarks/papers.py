@@ -19,6 +19,7 @@ import dbclust
 from dbclust.agreement import accuracy, overlap, purity
 
 from .problems import gaussians, polynomials, random_shape
+from .reporting import header, row
 from .tables import load_public, manifest
 
 PAPERS = {"batches": 85, "problems": 36, "size": 1000, "runs": 100, "generations": 800}
@@ -50,15 +51,9 @@ PUBLISHED = {
 PUBLISHED_MLP = {"abalone": 0.690, "car": 0.997, "adult": 1.0, "hepatitis": 0.987, "yeast": 0.750}
 
 
-def row(*cells):
-    texts = [f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in cells]
-    print(f"| {' | '.join(texts)} |", flush=True)
-
-
 def heading(title, *columns):
-    print(f"\n## {title}\n")
-    row(*columns)
-    print("|---" * len(columns) + "|")
+    print(f"\n## {title}")
+    header(*columns)
 
 
 def agreement(labels, reference, measure=accuracy):

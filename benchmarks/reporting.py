@@ -2,7 +2,8 @@
 
 
 def row(*cells):
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
+    texts = (f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in cells)
+    print("|", " | ".join(texts), "|", flush=True)
 
 
 def header(*titles):

@@ -113,8 +113,8 @@ def run_one(folder, name, contender):
             return our_work(on, contender, options)
 
         with duckdb.connect() as small:  # loads the kernels and the libraries
-            small.register("some", con.sql("FROM t LIMIT 3000").to_arrow_table())
-            small.execute("CREATE TABLE t AS FROM some")
+            small.register("first_rows", con.sql("FROM t LIMIT 3000").to_arrow_table())
+            small.execute("CREATE TABLE t AS FROM first_rows")
             if contender not in PEERS:
                 our_work(small, contender, options | {"sample": 2000})()
             work_on(small)()

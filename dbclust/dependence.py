@@ -1,14 +1,15 @@
 """How strongly each pair of binned columns depends on the other."""
 
 from collections.abc import Iterable
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from . import udfs
 from .rows import Array
-from .work import Work
+from .work import Work, ranges
+
+_COLUMNS_PER_TASK = 16
 
 
 class Dependence(NamedTuple):
@@ -24,9 +25,13 @@ def measure_dependence(columns: Iterable[Array], counts: Array, work: Work) -> D
     shares = counts / total
     margins = np.array([np.bincount(column, shares, int(bins.max()) + 1) for column in bins])
     statistics = np.zeros((2, len(bins), len(bins)))
-    compare = partial(udfs.dependence.with_earlier_columns, bins, shares, margins)
-    for column, found in enumerate(work.map(compare, range(len(bins)))):
-        statistics[:, column, :column] = statistics[:, :column, column] = found
+
+    def compare(span: tuple[int, int]) -> None:
+        for column in range(*span):
+            found = udfs.dependence.with_earlier_columns(bins, shares, margins, column)
+            statistics[:, column, :column] = statistics[:, :column, column] = found
+
+    list(work.map(compare, ranges(len(bins), _COLUMNS_PER_TASK)))
     pearson, information = statistics
     spare_bins = (margins > 0).sum(axis=1) - 1
     freedom = np.maximum(np.outer(spare_bins, spare_bins), 1)

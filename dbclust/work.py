@@ -65,6 +65,10 @@ class Work:
     ) -> Iterator[Outcome]:
         """Run a few items ahead. Each should take well under a second, and release the GIL."""
         expected = len(items) if isinstance(items, Sized) else total
+        if expected == 1:  # not worth a thread
+            self.check()
+            yield from map(function, items)
+            return
         for done, future in enumerate(self._submit(function, items), 1):
             while not future.done() and not wait([future], POLL_SECONDS).done:
                 self.check()

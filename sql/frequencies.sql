@@ -6,10 +6,6 @@ SELECT
     sum(copies)::BIGINT AS copies,
     bool_or(spelling <> $trimmed) AS is_padded,
     bool_or(regexp_full_match(spelling, '[A-Z]{2}') AND spelling <> 'NA') AS is_code
-FROM (
-    SELECT CASE $feature END AS feature, coalesce($columns) AS spelling, count(*) AS copies
-    FROM (SELECT $texts FROM $rows)
-    GROUP BY GROUPING SETS ($columns)
-)
-WHERE feature IS NOT NULL
+FROM ($spellings)
+WHERE spelling IS NOT NULL
 GROUP BY ALL

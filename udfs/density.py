@@ -11,7 +11,7 @@ from .distance import (
     ExactRows,
     box_keys,
     exact_distance,
-    power_of_two,
+    power_of_a_half,
 )
 from .lanes import (
     WIDTH,
@@ -93,7 +93,7 @@ def _add_gaussians(
     near: Neighbourhood, start: int, stop: int, scratch: _Scratch, sums: Array
 ) -> None:
     counts, tile = near.counts, scratch.tile
-    sharpness = np.float32(-min(max(LOG2_E / (near.cutoff * near.cutoff), 1e-30), 1e37))
+    sharpness = np.float32(min(max(LOG2_E / (near.cutoff * near.cutoff), 1e-30), 1e37))
     for strip in range(start, stop):
         prepared = tiles.prepare(near.index, strip, tile)
         for group in range(strip // WIDTH, len(near.reach)):
@@ -107,8 +107,7 @@ def _add_gaussians(
                 lane_sums = floats(0.0)
                 for row in range(WIDTH):
                     distance = load(tile.keys, (row,))
-                    whole, rest = power_of_two(distance * distance, sharpness)
-                    closeness = multiply_add(whole, rest, whole)
+                    closeness = power_of_a_half(distance * distance * sharpness)
                     _tally(scratch, row, closeness, load(counts, (other,)))
                     lane_sums = multiply_add(closeness, counts[strip, row], lane_sums)
                 if other != strip:

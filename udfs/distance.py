@@ -13,7 +13,6 @@ from .compiling import Array, inlined, kernel
 from .lanes import (
     WIDTH,
     Lanes,
-    Scalar,
     floats,
     integers,
     larger,
@@ -21,6 +20,7 @@ from .lanes import (
     multiply_add,
     reinterpret,
     root,
+    smaller,
     store,
     to_floats,
     where,
@@ -28,10 +28,25 @@ from .lanes import (
 from .strips import Boxes, Index, Points, Strips
 
 LOG2_E = math.log2(math.e)
-_ROUNDER = 1.5 * 2**23 + 127  # adding it rounds to an integer, and leaves an exponent's bits
-_LEAST_EXPONENT = -100.0
-# Chebyshev interpolant of (2**f - 1) / f on [-0.5, 0.5]; libm's exp does not vectorise.
+_ROUNDER = 1.5 * 2**23  # adding it rounds to an integer, which lands in the lowest bits
+_ONE_BITS, _GREATEST_EXPONENT_BITS = np.array([1, 100], np.float32).view(np.int32).tolist()
+# libm's exp does not vectorise. These fit (2**f - 1) / f on [-0.5, 0.5], to 3e-6 of 2**f and to
+# 5e-7 of itself.
+_POWER = (0.69312419314, 0.24024098600, 0.05590642592, 0.00958285364)
 _SERIES = (0.69314718056, 0.24022349038, 0.05550381014, 0.00966636852, 0.00133813025)
+NEARBY = 4.0
+# (1 - exp(-e)) / e from 0 to NEARBY, highest power first.
+_NEARBY_SERIES = (
+    5.016746516e-07,
+    -1.273801558e-05,
+    1.574499454e-04,
+    -1.301663492e-03,
+    8.219942235e-03,
+    -4.158193744e-02,
+    1.666344583e-01,
+    -4.999952306e-01,
+    9.999998825e-01,
+)
 
 
 class ExactRows(NamedTuple):
@@ -97,16 +112,22 @@ def pair_distances(rows: ExactRows, first: Array, second: Array) -> Array:
 
 
 @inlined
-def power_of_two(exponent: Lanes, factor: Scalar) -> tuple[Lanes, Lanes]:
-    """(whole, rest) with 2 ** (exponent * factor) = whole * (1 + rest), to 5e-7 of `rest`."""
-    product = larger(exponent * factor, _LEAST_EXPONENT)
-    rounded = product + _ROUNDER
-    fraction = product - (rounded - _ROUNDER)
-    series = multiply_add(fraction, _SERIES[4], _SERIES[3])
-    series = multiply_add(series, fraction, _SERIES[2])
-    series = multiply_add(series, fraction, _SERIES[1])
-    series = multiply_add(series, fraction, _SERIES[0])
-    return reinterpret(reinterpret(rounded) << 23), series * fraction
+def _split(exponent: Lanes) -> tuple[Lanes, Lanes]:
+    """-exponent as a whole number, placed in a float's exponent bits, and a fraction."""
+    # Floats above 0 are ordered like their bits, and integer units are idle here.
+    exponent = reinterpret(smaller(reinterpret(exponent), _GREATEST_EXPONENT_BITS))
+    rounded = floats(_ROUNDER) - exponent
+    return reinterpret(rounded) << 23, floats(_ROUNDER) - rounded - exponent
+
+
+@inlined
+def power_of_a_half(exponent: Lanes) -> Lanes:
+    """2 ** -exponent, to 3e-6 of it, for exponents from 0 up; never below 2 ** -100."""
+    whole, fraction = _split(exponent)
+    series = multiply_add(fraction, _POWER[3], _POWER[2])
+    series = multiply_add(series, fraction, _POWER[1])
+    series = multiply_add(series, fraction, _POWER[0])
+    return reinterpret(reinterpret(multiply_add(series, fraction, 1.0)) + whole)
 
 
 @inlined
@@ -116,9 +137,24 @@ def mismatch_weight(strips: Strips, steps: Lanes) -> Lanes:
 
 @inlined
 def mixed(squared: Lanes, mismatch: Lanes) -> Lanes:
-    whole, rest = power_of_two(root(squared), -LOG2_E)
+    bits, fraction = _split(root(squared) * LOG2_E)
+    whole = reinterpret(bits + _ONE_BITS)
+    series = multiply_add(fraction, _SERIES[4], _SERIES[3])
+    series = multiply_add(series, fraction, _SERIES[2])
+    series = multiply_add(series, fraction, _SERIES[1])
+    series = multiply_add(series, fraction, _SERIES[0])
     # Grouped so that 1 - exp(-e) keeps its precision when e is small.
-    return multiply_add(whole * -1.0, rest, floats(1.0) - whole) + mismatch
+    return multiply_add(whole * fraction * -1.0, series, floats(1.0) - whole + mismatch)
+
+
+@inlined
+def mixed_nearby(squared: Lanes, mismatch: Lanes) -> Lanes:
+    """`mixed` in two thirds of the operations, for Euclidean distances up to NEARBY."""
+    euclidean = root(squared)
+    series = floats(_NEARBY_SERIES[0])
+    for coefficient in _NEARBY_SERIES[1:]:
+        series = multiply_add(series, euclidean, coefficient)
+    return multiply_add(series, euclidean, mismatch)
 
 
 @inlined

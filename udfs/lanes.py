@@ -193,6 +193,13 @@ def larger(a: Lanes, b: Lanes | Scalar) -> Lanes:
     return np.asarray(np.maximum(a, b), a.dtype)
 
 
+@_operation(
+    lambda a, b: a, lambda builder, a, b: builder.select(_comparison("<")(builder, a, b), a, b)
+)
+def smaller(a: Lanes, b: Lanes | Scalar) -> Lanes:
+    return np.asarray(np.minimum(a, b), a.dtype)
+
+
 @_operation(lambda mask, a, b: a, lambda builder, mask, a, b: builder.select(mask, a, b))
 def where(mask: Lanes, a: Lanes, b: Lanes | Scalar) -> Lanes:
     return np.where(mask, a, b).astype(a.dtype)

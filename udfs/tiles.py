@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .compiling import Array, inlined
-from .distance import column_mismatch, mismatch_weight, mixed
+from .distance import NEARBY, column_mismatch, mismatch_weight, mixed, mixed_nearby
 from .lanes import (
     WIDTH,
     Lanes,
@@ -33,15 +33,19 @@ class Tile(NamedTuple):
     patterns: Array  # rows that stand for the strip's distinct combinations of levels
     pattern_of: Array  # per row, its place in `patterns`
     mismatches: Array  # [pattern, lane]
+    is_nearby: bool  # every pair of rows
 
 
 def new_tile(index: Index) -> Tile:
+    boxes = index.group_boxes
+    widths = boxes.high.max(axis=(0, 2)).astype(np.float64) - boxes.low.min(axis=(0, 2))
     return Tile(
         aligned_zeros((WIDTH, WIDTH), np.float32),
         np.empty(len(index.strips.weights), np.uint32),
         np.empty(WIDTH, np.uint32),
         np.empty(WIDTH, np.uint32),
         aligned_zeros((WIDTH, WIDTH), np.float32),
+        bool(np.linalg.norm(widths) <= NEARBY),
     )
 
 
@@ -105,8 +109,14 @@ def fill(
             steps = _add_mismatches(index, other, tile.patterns[pattern], tile, 0, varying, shared)
             store(tile.mismatches, (pattern,), mismatch_weight(strips, steps))
         for row in range(WIDTH):
-            mismatch = load(tile.mismatches, (tile.pattern_of[row],))
-            store(tile.keys, (row,), mixed(load(tile.keys, (row,)), mismatch))
+            squared, mismatch = (
+                load(tile.keys, (row,)),
+                load(tile.mismatches, (tile.pattern_of[row],)),
+            )
+            distance = (
+                mixed_nearby(squared, mismatch) if tile.is_nearby else mixed(squared, mismatch)
+            )
+            store(tile.keys, (row,), distance)
     if strip == other:
         for row in range(WIDTH):
             tile.keys[row, row] = np.inf

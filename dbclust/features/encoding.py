@@ -14,9 +14,11 @@ from ..source.relation import Column, Source
 from .categories import Category
 from .numbers import Number
 from .readings import MARKERS, Reading, holds_text, natural_kind, number_sql, present_sql, text_sql
-from .roles import Survey
+from .roles import Role, Survey
 from .sample import Sample
 from .text_values import read_text
+
+_FEW_ROWS = 5_000
 
 
 @dataclass(frozen=True)
@@ -123,21 +125,23 @@ def learn_encoding(
 ) -> tuple[Encoding, Array, Array]:
     """The encoding, and the sample's numbers and codes."""
     counts = sample.counts
-    numbers: list[tuple[Number, Array]] = []
-    categories: list[tuple[Category, Array]] = []
-    for role in survey.used:
+
+    def learn(role: Role) -> tuple[Number | Category, Array]:
         values = sample.values[role.column.sql].combine_chunks()
         if role.levels:
             keys = sample.values[f"{role.column.sql}_key"].combine_chunks()
-            categories.append(
-                Category.learn(role.reading, role.levels.entropy, values, keys, counts)
-            )
-        elif role.numbers:
-            raw = values.to_numpy(zero_copy_only=False)
-            number = Number.learn(role.reading, role.numbers, raw, counts, scale, clip)
-            numbers.append((number, number.scaled(raw)))
+            return Category.learn(role.reading, role.levels.entropy, values, keys, counts)
+        assert role.numbers
+        raw = values.to_numpy(zero_copy_only=False)
+        number = Number.learn(role.reading, role.numbers, raw, counts, scale, clip)
+        return number, number.scaled(raw)
+
+    spread = survey.source.session.work.map if len(counts) > _FEW_ROWS else map
+    learnt = list(spread(learn, survey.used))
+    numbers = [(each, values) for each, values in learnt if isinstance(each, Number)]
+    categories = [(each, values) for each, values in learnt if isinstance(each, Category)]
     numbers.sort(
-        key=lambda each: (round(float(each[1] @ counts / counts.sum()), 5), _name(each[0]))
+        key=lambda each: (round(float(np.average(each[1], weights=counts)), 5), _name(each[0]))
     )
     categories.sort(key=lambda each: (each[0].entropy, len(each[0].keys), _name(each[0])))
     encoding = Encoding(

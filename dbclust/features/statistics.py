@@ -16,6 +16,7 @@ from .readings import (
     trimmed_sql,
 )
 
+_FEW_ROWS = 5_000
 _COLUMNS_PER_SCAN = 32  # grouping sets cost the square of their number
 _MERGE_RANGES = merge_sql("place", total="present", least="low", greatest="high")
 _MERGE_FREQUENCIES = merge_sql("feature", "key", total="copies", some="is_padded is_code")
@@ -85,14 +86,16 @@ def count_levels(source: Source, columns: Sequence[tuple[Reading, Column]]) -> l
 
 
 def _levels_sql(source: Source, key: str, columns: list[Column]) -> str:
-    frequencies = template(
-        "frequencies",
-        key=key,
-        trimmed=trimmed_sql("spelling"),
+    spellings = template(
+        "spellings_stacked" if source.row_count <= _FEW_ROWS else "spellings_by_sets",
         feature=" ".join(f"WHEN {each.sql} IS NOT NULL THEN '{each.sql}'" for each in columns),
+        features=[literal(column.sql) for column in columns],
         columns=[column.sql for column in columns],
         texts=(f"{text_sql(column)} AS {column.sql}" for column in columns),
         rows=source.rows,
+    )
+    frequencies = template(
+        "frequencies", key=key, trimmed=trimmed_sql("spelling"), spellings=spellings
     )
 
     def summary(counted: str) -> str:

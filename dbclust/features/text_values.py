@@ -83,7 +83,7 @@ def _try_patterns(source: Source, column: Column, patterns: tuple[str, ...]) -> 
 
     def summary(keys: str) -> str:
         return template(
-            "spellings",
+            "text_patterns",
             keys=keys,
             markers=literals(NUMBER_MARKERS),
             readings=(
