@@ -282,3 +282,22 @@ def test_install_leaves_nothing_in_the_file(tmp_path, stem):
             (0,)
         ]
         assert con.sql("SELECT table_name FROM duckdb_tables()").fetchall() == [("t",)]
+
+
+def test_a_source_too_large_to_hold_overflows_into_temporary_storage(tmp_path):
+    with dbclust.connect(tmp_path / "a.duckdb", config={"memory_limit": "100MB"}) as con:
+        wide = "repeat('long text ', 8) || range % 3 AS c, range % 3 + range % 2 / 9 AS x"
+        con.execute(f"CREATE TABLE t AS SELECT {wide} FROM range(300000); CHECKPOINT")
+        found = con.sql("SELECT cluster FROM kmeans_labels('t', k := 3)").fetchnumpy()
+        assert same_partition(found["cluster"], np.arange(300_000) % 3)
+
+
+def test_labels_follow_the_callers_snapshot(con, customers):
+    other = con.cursor()
+    con.begin()
+    other.execute("UPDATE customers SET age = 90 - age, spend = id, plan = 'x'").fetchall()
+    assert same_partition(column(con, "dpcm_labels('customers')"), customers)
+    con.commit()
+    con.begin()
+    con.execute("UPDATE customers SET age = id % 2 * 50, spend = id % 2")
+    assert same_partition(column(con, "dpcm_labels('customers')"), np.arange(600) % 2)

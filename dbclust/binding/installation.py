@@ -23,6 +23,7 @@ from .job import cancel_jobs_on_ctrl_c
 from .plans import (
     failing_sql,
     macro_sql,
+    peeked_sql,
     plan_sql,
     reads_source,
     row_type_sql,
@@ -91,6 +92,7 @@ class Installation:
         add("peek", self._peek, "VARCHAR", "VARCHAR", side_effects=False)
         add("plan", self._plan, "VARCHAR VARCHAR VARCHAR", "VARCHAR")
         add("open", self._open, "VARCHAR VARCHAR VARCHAR UBIGINT UBIGINT", "BIGINT")
+        add("shares", self._shares, "BIGINT VARCHAR", "BOOLEAN")
         add("load", self._load, None, "BOOLEAN", type="arrow")
         add("poll", self._poll, "BIGINT INTEGER", "BIGINT", type="arrow")
         add("finish", self._finish, "BIGINT", "STRUCT(size BIGINT, failure VARCHAR)")
@@ -126,7 +128,7 @@ class Installation:
             return failing_sql(str(error))
         # By name: a view may call another of our macros before this one is planned.
         vars(self._binding).setdefault("readers", {})[name] = reader, is_from_file
-        return reader
+        return peeked_sql(reader, is_from_file)
 
     def _find_reader(self, name: str) -> tuple[str, bool]:
         """A query for the source's rows, and whether it reads a file."""
@@ -154,10 +156,15 @@ class Installation:
             if reads_source(function):
                 with self._guard:
                     fields: Any = self._side.sqltype(vars(self._binding).pop("row_type")).children
-                names, types = zip(*fields, strict=True)
+                names, types = zip(*fields[:-1], strict=True)
                 columns = describe_columns(names, types, None)
                 reader, is_from_file = self._binding.readers[settings["source"]]
-                request = replace(request, columns=columns, is_file=is_from_file)
+                has_row_ids = str(fields[-1][1]) == "BIGINT" and "rowid" not in map(
+                    str.lower, names
+                )
+                request = replace(
+                    request, columns=columns, is_file=is_from_file, is_table=has_row_ids
+                )
             cancel_jobs_on_ctrl_c()
             return plan_sql(
                 function, request, self.prefix, reader, self._refusal(function, request)
@@ -213,6 +220,9 @@ class Installation:
         run = self._runs[number][0]
         run.last_used = time.monotonic()
         return run
+
+    def _shares(self, number: int, checksum: str | None) -> bool:
+        return self._run(number).shares_table(checksum)
 
     def _load(self, number: pa.Array, rows: pa.Array) -> pa.Array:
         spool = self._run(number[0].as_py()).spool

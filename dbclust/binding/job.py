@@ -29,7 +29,7 @@ class Job(Generic[Result]):
     ) -> None:
         self.result: Result | None = None
         self.error: BaseException | None = None
-        self.was_abandoned = False
+        self.was_abandoned = self._is_cancelled = False
         self._session, self._task = session, task
         self._ready, self._may_commit, self._ended = (threading.Event() for _ in range(3))
         self._waiters: list[None] = []
@@ -49,6 +49,7 @@ class Job(Generic[Result]):
             self._ended.wait()
 
     def cancel(self) -> None:
+        self._is_cancelled = True
         self._session.work.cancelled.set()
 
     @contextmanager
@@ -69,7 +70,7 @@ class Job(Generic[Result]):
             with self._session.work:
                 self.result = self._task(self._session, self._await_commit)
         except BaseException as error:
-            self.error = CancelledError() if self._session.work.cancelled.is_set() else error
+            self.error = CancelledError() if self._is_cancelled else error
         finally:
             self._ended.set()
             self._ready.set()
@@ -83,10 +84,10 @@ class Job(Generic[Result]):
     def _watch(self) -> None:
         while not self._ended.wait(POLL_SECONDS):
             self._idle = 0 if self._waiters else self._idle + 1
-            if self._idle > _PATIENCE and not self._session.work.cancelled.is_set():
+            if self._idle > _PATIENCE and not self._is_cancelled:
                 self.was_abandoned = True
                 self.cancel()
-            if self._session.work.cancelled.is_set() and not self._ready.is_set():
+            if self._is_cancelled and not self._ready.is_set():
                 with suppress(duckdb.Error):
                     self._session.con.interrupt()
 

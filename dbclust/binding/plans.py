@@ -39,6 +39,16 @@ def failing_sql(message: str) -> str:
     return f"FROM query(error({literal(message)}))"
 
 
+def peeked_sql(reader: str, is_file: bool) -> str:
+    """The source and one more column: its row id if it is a table, or else the outer text."""
+    rows = f"SELECT *, rowid AS dbclust_row_id {f'FROM ({reader})' if is_file else reader}"
+    return f"SELECT own.* FROM (SELECT '' AS rowid), LATERAL ({rows}) AS own"
+
+
+def checksum_sql(reader: str) -> str:
+    return f"SELECT sum(hash(rowid, *COLUMNS(*)))::VARCHAR {reader}"
+
+
 def plan_sql(function: Function, request: Request, prefix: str, reader: str, refusal: str) -> str:
     fetch = f"{prefix}{function.name}"
     source, loading = "", "true"
@@ -64,11 +74,12 @@ def plan_sql(function: Function, request: Request, prefix: str, reader: str, ref
 
 
 def _loading_sql(function: Function, request: Request, prefix: str, reader: str) -> tuple[str, str]:
-    """The source is read once, so one-shot streams and volatile views are safe."""
+    """Only a table is scanned twice: a stream, or a volatile view, would not repeat its rows."""
     settings, columns = request.settings, request.columns
     names = ", ".join(column.sql for column in columns)
     key = "row_number() OVER () - 1"
-    held = "MATERIALIZED" if function.effect is Effect.ROWS else "NOT MATERIALIZED"
+    is_held = function.effect is Effect.ROWS and not request.is_table
+    held = "MATERIALIZED" if is_held else "NOT MATERIALIZED"
     alias = quote(split_name(settings["source"])[-1])
     source = (
         f"dbclust_source (row_key, chosen, {names}) AS {held} "
@@ -76,7 +87,10 @@ def _loading_sql(function: Function, request: Request, prefix: str, reader: str)
     )
     sent = ", ".join(f"{column.sql} := {sent_sql(column, settings)}" for column in columns)
     row = f"struct_pack(row_key, chosen, {sent})"
-    loading = f"(SELECT count({prefix}load((FROM dbclust_opened), {row})) >= 0 FROM dbclust_source)"
+    opened = "dbclust_opened"
+    if request.is_table and not settings.get("filter"):
+        opened = f"(FROM {opened} WHERE NOT {prefix}shares(run, ({checksum_sql(reader)})))"
+    loading = f"(SELECT count({prefix}load(run, {row})) >= 0 FROM dbclust_source, {opened})"
     return source, loading
 
 

@@ -16,6 +16,7 @@ class Request:
     thread: int
     columns: tuple[Column, ...] = ()
     is_file: bool = False
+    is_table: bool = False
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))

@@ -18,12 +18,13 @@ from ..query import literal, quote
 from ..rows import Array
 from ..session import Connection, Session, thread_count
 from ..source.files import is_file, is_text_file
-from ..source.names import resolve
+from ..source.names import CatalogEntry, resolve
 from ..source.opening import find_entry, no_such_table, open_entry
 from ..source.relation import Source
 from ..work import CancelledError, Work
 from . import spool
 from .job import Job
+from .plans import checksum_sql
 from .request import Request
 
 
@@ -42,6 +43,7 @@ class Run:
         self._output: Output | None = None
         self._unserved = 0
         self._refusal = refusal
+        self._shared: CatalogEntry | None = None
         self._follow_caller()
         self.spool = spool.Spool(cursor, request.columns) if request.columns else None
 
@@ -55,6 +57,22 @@ class Run:
         for statement in statements:
             with suppress(duckdb.InvalidInputException):  # the configuration is locked
                 self._cursor.execute(statement).fetchall()
+
+    def shares_table(self, checksum: str | None) -> bool:
+        """Whether the cursor sees the very rows that the caller does, and so needs no copy."""
+        entry = self._entry
+        if entry and entry.is_native_table and entry.database != "temp":
+            self._cursor.begin()
+            with suppress(duckdb.CatalogException):  # the caller has not committed it
+                rows = f"FROM {entry.sql}"
+                is_alike = self._cursor.sql(rows).columns == [
+                    each.name for each in self._request.columns
+                ]
+                if is_alike and self._cursor.sql(checksum_sql(rows)).fetchall() == [(checksum,)]:
+                    self._shared = entry
+                    return True
+            self._cursor.rollback()
+        return False
 
     def poll(self, branch: int) -> bool:
         """Whether this branch of the statement may stop waiting."""
@@ -111,9 +129,7 @@ class Run:
     def _task(self, session: Session, await_commit: Callable[[], None]) -> Output:
         caller = self._request.caller
         changes = uncommitted_changes(caller["uncommitted_models"], caller["transaction"])
-        if self.spool:
-            self.spool.flush()
-        opener = self._spooled_source if self.spool else self._writable_source
+        opener = self._readable_source if self.spool else self._writable_source
         call = Call(session, self._settings, ModelStore(session, changes), lambda: opener(session))
         with self._function.transaction(session, self._settings):
             output = self._function.run(call)
@@ -121,7 +137,10 @@ class Run:
                 await_commit()
         return output
 
-    def _spooled_source(self, session: Session) -> Source:
+    def _readable_source(self, session: Session) -> Source:
+        if self._shared:
+            return open_entry(session, self._shared, None)
+        assert self.spool
         name, entry, columns = self._settings["source"], self._entry, self._request.columns
         if entry:
             columns = tuple(
@@ -131,7 +150,9 @@ class Run:
                 for each in columns
             )
         from_text = self._request.is_file and is_text_file(name)
-        return Source(session, entry.name if entry else name, spool.TABLE, columns, None, from_text)
+        return Source(
+            session, entry.name if entry else name, self.spool.relation(), columns, None, from_text
+        )
 
     def _writable_source(self, session: Session) -> Source:
         name, function = self._settings["source"], self._function

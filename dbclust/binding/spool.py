@@ -1,7 +1,8 @@
-"""The source's rows, copied out of the caller's statement into a temporary table on a cursor.
+"""The source's rows, copied out of the caller's statement, for a cursor to query.
 
 Only that statement can see the caller's TEMP tables, frames, CTEs and uncommitted rows. With the
-copy, SQL and Python forms run the same code.
+copy, SQL and Python forms run the same code. DuckDB scans Arrow as fast as its own tables, so
+the rows stay as they arrive; too many overflow into a temporary table, which can spill to disk.
 """
 
 import threading
@@ -13,9 +14,10 @@ from ..options import Settings
 from ..session import Connection
 from ..source.relation import Column
 
-TABLE = "temp.dbclust_spool"
-_ROWS_PER_INSERT = 122_880  # a row group
-_VALUES_PER_INSERT = 1 << 22
+_HELD, _OVERFLOW = "dbclust_held", "temp.dbclust_overflow"
+_SHARE_OF_MEMORY_LIMIT = 0.25
+_MOST_BYTES = 1_200_000_000
+_BYTES_PER_OVERFLOW = 100_000_000
 _WIDE_INTEGERS = {"hugeint", "uhugeint", "bignum"}
 _KEPT_BY_ARROW = (EXACT_TYPES - _WIDE_INTEGERS) | {"boolean", "float", "double", "date", "varchar"}
 
@@ -38,26 +40,37 @@ def _stored_type(column: Column) -> str:
 class Spool:
     def __init__(self, cursor: Connection, columns: tuple[Column, ...]) -> None:
         self._cursor = cursor
-        self._waiting: list[pa.Table] = []
-        self._waiting_rows = 0
-        self._most_waiting = min(_ROWS_PER_INSERT, _VALUES_PER_INSERT // len(columns))
-        self._guard, self._inserting = threading.Lock(), threading.Lock()
-        declared = ", ".join(f"{column.sql} {_stored_type(column)}" for column in columns)
-        cursor.execute(f"CREATE TEMP TABLE {TABLE} (row_key BIGINT, chosen BOOLEAN, {declared})")
+        self._types = {"row_key": "BIGINT", "chosen": "BOOLEAN"}
+        self._types |= {column.sql: _stored_type(column) for column in columns}
+        self._held: list[pa.Table] = []
+        self._held_bytes = 0
+        self._has_overflowed = False
+        self._guard = threading.Lock()
+        [(limit,)] = cursor.execute(
+            "SELECT try(parse_formatted_bytes(current_setting('memory_limit')))"
+        ).fetchall()
+        self._most_bytes = min(_SHARE_OF_MEMORY_LIMIT * (limit or _MOST_BYTES), _MOST_BYTES)
 
     def add(self, rows: pa.Table) -> None:
         with self._guard:
-            self._waiting.append(rows)
-            self._waiting_rows += len(rows)
-            is_full = self._waiting_rows >= self._most_waiting
-        if is_full:
-            self.flush()
+            self._held.append(rows)
+            self._held_bytes += rows.get_total_buffer_size()
+            if self._held_bytes > self._most_bytes:
+                statement = "INSERT INTO {}" if self._has_overflowed else "CREATE TEMP TABLE {} AS"
+                self._cursor.execute(f"{statement.format(_OVERFLOW)} {self._held_sql()}").fetchall()
+                self._cursor.unregister(_HELD)
+                self._held, self._held_bytes, self._has_overflowed = [], 0, True
+                self._most_bytes = min(self._most_bytes, _BYTES_PER_OVERFLOW)
 
-    def flush(self) -> None:
-        with self._inserting:
-            with self._guard:
-                waiting, self._waiting, self._waiting_rows = self._waiting, [], 0
-            if waiting:
-                self._cursor.register("dbclust_arriving", pa.concat_tables(waiting))
-                self._cursor.execute(f"INSERT INTO {TABLE} FROM dbclust_arriving").fetchall()
-                self._cursor.unregister("dbclust_arriving")
+    def relation(self) -> str:
+        """All the rows, once the last have been added."""
+        overflow = f" UNION ALL FROM {_OVERFLOW}" if self._has_overflowed else ""
+        return f"({self._held_sql()}{overflow})"
+
+    def _held_sql(self) -> str:
+        if not self._held:
+            nulls = (f"NULL::{kind} AS {name}" for name, kind in self._types.items())
+            return f"SELECT {', '.join(nulls)} WHERE false"
+        self._cursor.register(_HELD, pa.concat_tables(self._held))
+        typed = (f"{name}::{kind} AS {name}" for name, kind in self._types.items())
+        return f"SELECT {', '.join(typed)} FROM {_HELD}"

@@ -29,6 +29,7 @@ _SIMPLE_PARSES = {
 class Predicates:
     def __init__(self, source: Source, encoding: Encoding) -> None:
         self._source, self._encoding = source, encoding
+        self._distinct: dict[Column, str] = {}  # tables of spellings
 
     @cached_property
     def _keywords(self) -> set[str]:
@@ -64,10 +65,13 @@ class Predicates:
         return " AND ".join(shown) or "true", " AND ".join(run) or "true"
 
     def _spellings(self, category: Category, column: Column, keys: list[str]) -> list[str | None]:
-        spelt = f"SELECT DISTINCT {text_sql(column)} AS spelling FROM {self._source.rows}"
-        key = key_sql(category.reading, "spelling")
-        sql = f"FROM ({spelt}) WHERE {key} IN ({literals(keys)}) ORDER BY 1"
-        return [row[0] for row in self._source.session.rows(f"{sql} LIMIT {_MOST_SPELLINGS + 1}")]
+        session = self._source.session
+        if column not in self._distinct:
+            spelt = f"SELECT DISTINCT {text_sql(column)} AS spelling FROM {self._source.rows}"
+            self._distinct[column] = session.temporary_table(spelt)
+        is_chosen = f"{key_sql(category.reading, 'spelling')} IN ({literals(keys)})"
+        sql = f"FROM {self._distinct[column]} WHERE {is_chosen} ORDER BY 1"
+        return [row[0] for row in session.rows(f"{sql} LIMIT {_MOST_SPELLINGS + 1}")]
 
 
 def _first(rule: list[Condition], condition: Condition) -> int:

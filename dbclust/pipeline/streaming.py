@@ -29,7 +29,8 @@ def stream(
     def run(batch: pa.RecordBatch) -> Batch[Found]:
         chosen = batch.column(1).to_numpy(zero_copy_only=False)
         taking_part = batch if chosen.all() else batch.filter(batch.column(1))
-        return Batch(batch.column(0).to_numpy(), chosen, process(taking_part.columns[2:]))
+        keys = batch.column(0).to_numpy().copy()  # a view would keep the whole batch alive
+        return Batch(keys, chosen, process(taking_part.columns[2:]))
 
     size = min(_VALUES_PER_BATCH // (len(values) + 2), _MOST_ROWS_PER_BATCH)
     selected = ", ".join(f"{value} AS value{at}" for at, value in enumerate(values))
