@@ -96,22 +96,28 @@ def _gaussian_density(rows: Rows, index: udfs.strips.Index, cutoff: float, work:
     least = np.maximum(least, _LEAST_SINGLE_PRECISION_DENSITY)
     reach = cutoff * np.sqrt(np.log(rows.counts.sum() / _SKIPPED_DENSITY / least))
     density = _sum_pairs(rows, _neighbourhood(rows, index, cutoff, reach), True, work)
-    faint = np.flatnonzero(density < _LEAST_SINGLE_PRECISION_DENSITY)
-    task = partial(_faint_density, rows, index, cutoff)
-    positions = udfs.strips.by_row(index, np.arange(len(rows)), len(rows))[faint]
-    density[faint] = list(work.map(task, positions.tolist()))
+    faint = np.flatnonzero(density[index.order[: len(rows)]] < _LEAST_SINGLE_PRECISION_DENSITY)
+    blocks = [faint[slice(*span)] for span in ranges(len(faint), _rows_per_block(rows))]
+    found = work.map(partial(_faint_densities, rows, index, cutoff), blocks)
+    density[index.order[faint]] = np.concatenate([[], *found])
     return density
 
 
-def _faint_density(rows: Rows, index: udfs.strips.Index, cutoff: float, position: int) -> float:
-    """An isolated row's density, which underflows in single precision."""
-    point = index.points.take(slice(position, position + 1))
-    [keys] = udfs.distance.key_block(index.strips, point, 0, len(rows))
-    near = np.flatnonzero(keys <= udfs.distance.to_key(index.strips, _UNDERFLOW_CUTOFFS * cutoff))
-    others = index.order[near[near != position]]
-    row = np.full_like(others, index.order[position])
-    distances = udfs.distance.pair_distances(rows.exact, row, others)
-    return float((np.exp(-((distances / cutoff) ** 2)) * rows.counts[others]).sum())
+def _rows_per_block(rows: Rows) -> int:
+    return max(min(_KEYS_PER_BLOCK // len(rows), 128), 1)
+
+
+def _faint_densities(
+    rows: Rows, index: udfs.strips.Index, cutoff: float, positions: Array
+) -> Array:
+    """The densities of isolated rows, which underflow in single precision."""
+    keys = udfs.distance.key_block(index.strips, index.points.take(positions), 0, len(rows))
+    is_near = keys <= udfs.distance.to_key(index.strips, _UNDERFLOW_CUTOFFS * cutoff)
+    is_near[np.arange(len(positions)), positions] = False
+    own, others = np.divmod(np.flatnonzero(is_near), len(rows))
+    first, second = index.order[positions[own]], index.order[others]
+    closeness = np.exp(-((udfs.distance.pair_distances(rows.exact, first, second) / cutoff) ** 2))
+    return np.bincount(own, closeness * rows.counts[second], len(positions))
 
 
 def _boxes_prune(searchable: udfs.nearest.Searchable) -> bool:
@@ -139,7 +145,7 @@ def _nearest_denser(
         points = udfs.strips.to_points(rows.numbers, rows.codes, index.origin).take(by_density)
         strips = udfs.strips.to_strips(points, rows.space.mismatch_weights)
         task = partial(udfs.nearest.nearest_earlier, strips, points)
-        blocks = ranges(len(rows), max(min(_KEYS_PER_BLOCK // len(rows), 128), 1))
+        blocks = ranges(len(rows), _rows_per_block(rows))
         parent_ranks = np.concatenate(list(work.map(task, blocks)))[ranks]
     densest, everyone = by_density[0], np.arange(len(rows))
     parent_ranks[densest] = 0

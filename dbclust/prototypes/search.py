@@ -52,7 +52,7 @@ def solve(
     small = Problem.of(some, problem.weights, problem.origin)
     small = replace(small, use_modes=problem.use_modes, fuzziness=problem.fuzziness)
     # Modes have many more local optima than means.
-    attempts = enumerate(random.spawn(starts * (2 if problem.use_modes else 1)))
+    attempts = enumerate(random.spawn(2 * starts + 4 if problem.use_modes else starts))
     tried = work.map(lambda attempt: _start(small, k, *attempt, work), list(attempts))
     by_cost = {solution.cost: solution.sums for solution in tried}
     finalists = [by_cost[cost] for cost in sorted(by_cost)[: min(starts, _FINALISTS)]]
