@@ -85,7 +85,7 @@ def collapse(numbers: Array, codes: Array, counts: Array, space: Space) -> Rows:
 def quantiles(values: Array, counts: Array, fractions: Array | float) -> Array:
     """`np.quantile` of the values, each repeated `counts` times."""
     if (counts == counts[0]).all() and counts[0] == 1:
-        return np.asarray(np.quantile(values, fractions))
+        return np.asarray(2 * np.quantile(values / 2, fractions))
     order = np.argsort(values)
     return sorted_quantiles(values[order], np.cumsum(counts[order]), fractions, counts.sum())
 
@@ -97,8 +97,8 @@ def sorted_quantiles(
     place = np.asarray(fractions) * max(total - 1, 0)
     below = np.floor(place)
     found = np.searchsorted(running_counts, [below, below + 1], side="right")
-    lower, upper = values[np.minimum(found, len(values) - 1)]
-    return np.asarray(lower + (place - below) * (upper - lower))
+    lower, upper = values[np.minimum(found, len(values) - 1)] / 2  # halves cannot overflow
+    return np.asarray(2 * (lower + (place - below) * (upper - lower)))
 
 
 def cross_table(first: Array, second: Array, counts: Array, shape: tuple[int, int]) -> Array:

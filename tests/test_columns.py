@@ -156,3 +156,9 @@ def test_scales_and_weights_set_the_distance(con, scale):
 def test_too_many_columns_are_refused(con):
     with pytest.raises(dbclust.DbclustError, match="limit is 2,000"):
         dbclust.dpcm(con, pa.table({f"c{at}": [1, 2] for at in range(2001)}))
+
+
+def test_unique_numbers_are_keys_only_if_named_so(con):
+    unique = np.arange(40) ** 2
+    table = pa.table(dict.fromkeys(["userid", "order_no", "amount_paid", "income"], unique))
+    assert list(roles(con, table).values()) == ["skipped", "skipped", "numeric", "numeric"]

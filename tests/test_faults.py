@@ -128,8 +128,8 @@ def test_an_interrupt_stops_a_call_and_writes_nothing(con):
 
 def test_closing_right_after_an_interrupt_is_safe(tmp_path):
     code = f"""
-        import threading, duckdb, dbclust
-        for delay in (0.02, 0.1, 0.3, 1.5):
+        import threading, duckdb, psutil, dbclust
+        for delay in (0.02, 0.05, 0.1, 0.3, 1.5):
             con = dbclust.connect({str(tmp_path / "a.duckdb")!r})
             con.execute({SLOW_TABLE.replace("CREATE", "CREATE OR REPLACE")!r})
             threading.Timer(delay, con.interrupt).start()
@@ -137,6 +137,10 @@ def test_closing_right_after_an_interrupt_is_safe(tmp_path):
                 con.execute({SLOW_CALL!r})
             except duckdb.InterruptException:
                 con.close()
+            for thread in threading.enumerate():
+                if thread.name.startswith("dbclust"):
+                    thread.join()
+            assert not psutil.Process().open_files()
     """
     finished = run_python(code)
     assert finished.returncode == 0, finished.stderr

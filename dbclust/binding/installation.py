@@ -201,7 +201,9 @@ class Installation:
     ) -> int:
         self._forget(connection, query)
         with self._guard:
-            cursor, number = self._side.cursor(), next(self._numbers)
+            # Through a cursor that is dropped at once, so that closing the connection does not
+            # reach this one: after an interrupt, its job may still be stopping.
+            cursor, number = self._side.cursor().cursor(), next(self._numbers)
         run = Run(Request.from_json(request), cursor, catalog, refusal)
         self._runs[number] = run, connection, query
         return number

@@ -72,6 +72,7 @@ class Job(Generic[Result]):
         except BaseException as error:
             self.error = CancelledError() if self._is_cancelled else error
         finally:
+            del self._task  # it refers back to this job, and the cycle would hold the cursor open
             self._ended.set()
             self._ready.set()
 

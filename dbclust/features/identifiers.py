@@ -9,6 +9,7 @@ from .statistics import Levels, Range, count_distinct
 _ALWAYS = {"id", "uuid", "guid", "rowid"}
 _IF_UNIQUE = {"key", "pk", "no", "nr", "num", "number", "code", "ref", "index", "idx", "row"}
 _IF_UNIQUE |= {"sku", "serial", "phone", "account", "email", "name", "unnamed"}
+_JOINED_ID = re.compile(r"(?!.*(?:paid|bid|valid|acid|grid|quid|fluid|lipid)$).*id")  # userid
 _NEARLY_ALL = 0.9
 _LEAST_ROWS = 10  # in fewer, values are all distinct by chance
 _LEAST_ROWS_WITH_GAPS = 50
@@ -26,8 +27,8 @@ def is_identifier_by_name(column: Column) -> bool:
 
 
 def _is_named_like_key(name: str) -> bool:
-    words = _words(name)
-    return bool(words) and (words[-1] in _IF_UNIQUE or words[0] == "id" or words[-1].endswith("id"))
+    words = _words(name) or [""]
+    return words[-1] in _IF_UNIQUE or words[0] == "id" or bool(_JOINED_ID.fullmatch(words[-1]))
 
 
 def is_identifier_text(column: Column, found: Levels) -> bool:
