@@ -4,7 +4,7 @@ SELECT
     feature,
     sum(copies)::BIGINT AS present,
     count(*) AS levels,
-    sum((copies / $row_count * ln(copies / $row_count) * 2 ** 62)::BIGINT) AS terms,
+    sum((copies::DOUBLE / $row_count * ln(copies::DOUBLE / $row_count) * 2 ** 62)::BIGINT) AS terms,
     bool_or(is_padded) AS is_padded,
     bool_or(is_code) AS has_codes,
     coalesce(sum(copies) FILTER (key IN ($markers)), 0)::BIGINT AS markers,

@@ -5,6 +5,6 @@ SELECT
     row_hash,
     row_key,
     copies,
-    copies / ((hash(row_hash, $seed::UBIGINT) >> 11) + 1) * 2 ** 53 AS priority
+    copies::DOUBLE / ((hash(row_hash, $seed::UBIGINT) >> 11) + 1) * 2 ** 53 AS priority
 FROM $hashes
 $highest

@@ -162,3 +162,15 @@ def test_unique_numbers_are_keys_only_if_named_so(con):
     unique = np.arange(40) ** 2
     table = pa.table(dict.fromkeys(["userid", "order_no", "amount_paid", "income"], unique))
     assert list(roles(con, table).values()) == ["skipped", "skipped", "numeric", "numeric"]
+
+
+def test_our_own_saved_output_is_not_clustered_again(con, customers):
+    con.execute("CREATE TABLE saved AS FROM dpcm_labels('customers')")
+    used = [name for name, role in roles(con, "saved").items() if role != "skipped"]
+    assert used == ["age", "spend", "plan"]
+
+
+def test_session_settings_do_not_change_the_result(con, customers):
+    expected = dbclust.dpcm_labels(con, "customers", sample=200)
+    con.execute("SET integer_division = true; SET default_order = 'desc'")
+    assert dbclust.dpcm_labels(con, "customers", sample=200) == expected

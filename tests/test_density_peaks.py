@@ -179,3 +179,8 @@ def test_guards_leave_the_papers_tables_alone(con, public_data, name):
         ).fetchall()
     )
     assert scores["acc"] == pytest.approx(LITERAL_ACCURACY[name], abs=0.02)
+
+
+@pytest.mark.parametrize(("values", "k"), [(["a", "b", "c"], 3), ([1, 2, 31, 32], 2)])
+def test_automatic_k_on_a_few_repeated_rows(con, values, k):
+    assert dbclust.dpcm(con, pa.table({"x": values * 50})).k == k

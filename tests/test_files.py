@@ -67,6 +67,7 @@ SAME = {
     "month names": dated("%B %d, %Y"),
 }
 REFUSED = {
+    "could be data or column names": "country,2020,2021\nPeru,1,2\nChad,3,5\n",
     "could be day first or month first": text(
         changing(4, lambda cell: f"{cell[5:7]}/0{cell[-1:].replace('0', '1')}/2021")
     ),
@@ -194,3 +195,10 @@ def test_help_and_version():
         assert expected in subprocess.check_output(
             [sys.executable, "-m", "dbclust", flag], text=True
         )
+
+
+def test_a_pattern_reads_files_by_column_name(con, tmp_path):
+    saved(tmp_path, "x,y\n1.5,10\n", "a.csv")
+    saved(tmp_path, "y,x\n20,2.5\n", "b.csv")
+    found = con.execute("SELECT x, y FROM dpcm_labels(?)", [f"{tmp_path}/*.csv"]).fetchall()
+    assert found == [(1.5, 10), (2.5, 20)]

@@ -15,6 +15,12 @@ from .text_values import read_text, refuse_total_row
 
 LEFT_OUT, LABELS, CONSTANT = "left out", "labels", "constant"
 _IDENTIFIER = "identifier"
+# A table that holds all of one set was saved from our own output.
+_OUR_OUTPUTS = (
+    ("rho", "delta", "gamma", "is_centre", "is_halo"),
+    ("membership", "memberships"),
+    ("distance", "is_outlier", "cluster_name"),
+)
 _MOSTLY = 0.9
 _LOST_DIGITS = 2**30  # values this many times their range from 0 lose digits as doubles
 
@@ -112,6 +118,8 @@ def _roles_by_options(source: Source, settings: Settings) -> list[Role]:
         *(settings.get(each) for each in ("label_column", "align_to", "truth")),
     ]
     labels = {fold_name(name) for name in label_names if name}
+    for outputs in _OUR_OUTPUTS:
+        labels |= set(outputs) if all(map(source.find, outputs)) else set()
     roles = []
     for column in source.columns:
         kind, weight = natural_kind(column), weights.get(column, 1.0)

@@ -71,7 +71,9 @@ def _date_patterns(source: Source, column: Column) -> tuple[str, ...]:
         lambda keys: f"FROM {keys} WHERE regexp_matches(key, '[0-9].*[0-9]') {commonest}",
         commonest,
     )
-    shares = (f"count({parse_sql('key', pattern)}) / count(*)" for pattern in _DATE_PATTERNS)
+    shares = (
+        f"count({parse_sql('key', pattern)})::DOUBLE / count(*)" for pattern in _DATE_PATTERNS
+    )
     [row] = source.session.rows(f"SELECT {', '.join(shares)} FROM ({examples})")
     return tuple(
         each for each, share in zip(_DATE_PATTERNS, row, strict=True) if (share or 0) > 0.5

@@ -43,7 +43,8 @@ class ModelStore:
         """Each name's row of `models`. The current database hides the attached ones."""
         databases = self._session.rows(
             f"SELECT database_name FROM duckdb_tables() WHERE schema_name = '{_SCHEMA}' "
-            "AND table_name = 'models' ORDER BY database_name = current_database(), database_name"
+            "AND table_name = 'models' "
+            "ORDER BY database_name = current_database() ASC, database_name ASC"
         )
         return {
             row["model"]: row | {"database": database}

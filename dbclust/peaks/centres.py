@@ -28,10 +28,12 @@ def knee(graph: DecisionGraph, counts: Array) -> int:
     nearly equal falls the earlier wins.
     """
     order = by_gamma(graph, _MOST_AUTOMATIC_CLUSTERS + 1)
-    most = int(min(_MOST_AUTOMATIC_CLUSTERS, max(np.sqrt(counts.sum()), 2), len(order) - 1))
+    most = int(min(_MOST_AUTOMATIC_CLUSTERS, max(np.sqrt(counts.sum()), 2), len(order)))
     if most < 2:
-        return len(order)
-    delta, gamma = graph.delta[order[: most + 1]], (graph.density * graph.delta)[order[: most + 1]]
+        return 1
+    delta, gamma = graph.delta[order], (graph.density * graph.delta)[order]
+    # Where a few rows repeat throughout the table, each of them may be a cluster.
+    delta, gamma = np.r_[delta, delta[-1]][: most + 1], np.r_[gamma, gamma[-1] / 3][: most + 1]
     log_delta, log_gamma = (
         np.log(np.maximum(each, 1e-4 * each[0] + 1e-300)) for each in (delta, gamma)
     )

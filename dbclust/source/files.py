@@ -18,6 +18,7 @@ _TEXT_FORMATS = ("csv", "tsv", "txt")
 # Only ISO dates are typed while reading: DuckDB would guess at 01/02/2024, and we refuse to.
 _DATES = "dateformat = '%Y-%m-%d', timestampformat = '%Y-%m-%d %H:%M:%S'"
 _TYPES = ("BOOLEAN", "BIGINT", "DOUBLE", "TIME", "DATE", "TIMESTAMP", "VARCHAR")
+_TYPING = f"sample_size = -1, auto_type_candidates = [{literals(_TYPES)}], {_DATES}"
 _DIALECT = {"delim": "Delimiter", "quote": "Quote", "escape": "Escape"}
 _LINES_OF_HEAD = 30
 _BYTES_OF_HEAD = 1 << 16
@@ -44,6 +45,9 @@ def file_queries(con: Connection, path: str) -> FileQueries:
         reader = "read_parquet" if path.lower().endswith(".parquet") else "read_json"
         rows = f"FROM {reader}({literal(path)})"
         return FileQueries(rows, rows)
+    if re.search(r"[*?\[]", path) and not Path(path).is_file():  # DuckDB sniffs only one file
+        reader = f"FROM read_csv({literal(path)}, {_TYPING}, union_by_name = true"
+        return FileQueries(f"{reader})", f"{reader}, all_varchar = true)")
     layout = _sniff(con, path)
     delimiter, types = (
         layout["Delimiter"],
@@ -82,10 +86,7 @@ def _sniff(con: Connection, path: str) -> dict[str, Any]:
     try:
         glance = ask("null_padding = true, all_varchar = true")
         skip = _lines_above_header(path, glance["Delimiter"])
-        types = f"auto_type_candidates = [{literals(_TYPES)}], {_DATES}"
-        layout = ask(
-            f"delim = {literal(glance['Delimiter'])}, skip = {skip}, sample_size = -1, {types}"
-        )
+        layout = ask(f"delim = {literal(glance['Delimiter'])}, skip = {skip}, {_TYPING}")
     except duckdb.InvalidInputException as error:
         if "detect the CSV parsing dialect" not in str(error):
             raise
@@ -95,12 +96,17 @@ def _sniff(con: Connection, path: str) -> dict[str, Any]:
             f"Cannot read {path}: its lines differ in their number of fields or in their line "
             "endings. Delete any lines that are not rows, and save it again as CSV."
         )
+    if not layout["HasHeader"] and len(layout["Columns"]) > 1:
+        raise DbclustError(
+            f"The first line of {path} could be data or column names. Add a header line, or "
+            "change names such as 2024 to y2024."
+        )
     return layout
 
 
 def _lines_above_header(path: str, delimiter: str) -> int:
     """Titles and empty lines, which spreadsheets pad with separators to the table's width."""
-    if not Path(path).is_file():  # a pattern or a URL
+    if not Path(path).is_file():  # a URL
         return 0
     with pa.input_stream(path) as stream:
         lines = stream.read(_BYTES_OF_HEAD).decode("utf-8-sig", "replace").splitlines()

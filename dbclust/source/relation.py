@@ -105,7 +105,7 @@ class Source:
 def describe_columns(
     names: Sequence[str], types: Sequence[duckdb.sqltypes.DuckDBPyType], entry: CatalogEntry | None
 ) -> tuple[Column, ...]:
-    if len(names) > MOST_COLUMNS:
+    if len(names) > MOST_COLUMNS + ("cluster" in names):
         raise DbclustError(
             f"The source has {len(names):,} columns and the limit is {MOST_COLUMNS:,}. "
             "Select the ones that matter into a view or table."
