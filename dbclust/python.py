@@ -9,13 +9,14 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
-from .calls import Call, Effect, Function, Output
+from .calls import Call, Effect, Function
 from .errors import DbclustError, alternatives
 from .functions import FUNCTIONS
 from .integrations import is_from
 from .methods.method import Method
 from .models.store import ModelStore
 from .options import K, Settings
+from .output import Output
 from .pipeline.clustering import cluster
 from .pipeline.writing import require_writable
 from .result import Result

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 import duckdb
 import pyarrow as pa
 
-from .calls import LABEL, Output
+from .calls import LABEL
 from .explain.labelled import LabelledRows, from_fit
 from .models.files import write_model
 from .models.model import SUMMARY_COLUMNS
+from .output import Output
 from .pipeline.clustering import Clustering
 from .rows import Array
 from .work import Work

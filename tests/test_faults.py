@@ -126,6 +126,17 @@ def test_an_interrupt_stops_a_call_and_writes_nothing(con):
     assert len(con.sql("CALL kmeans('t', k := 2, sample := 500)").fetchall()) == 2
 
 
+def test_an_interrupted_read_does_not_hold_up_a_checkpoint(tmp_path):
+    with dbclust.connect(tmp_path / "a.duckdb") as con:
+        con.execute(SLOW_TABLE)
+        threading.Timer(0.5, con.interrupt).start()
+        with pytest.raises(duckdb.InterruptException):
+            con.execute("FROM dpcm_labels('t', sample := 0, p := 0.5)").fetchall()
+        await_no_jobs()
+        con.execute("DELETE FROM t WHERE x < 2; CHECKPOINT")
+        assert con.sql("FROM pragma_storage_info('t')").fetchall() == []
+
+
 def test_closing_right_after_an_interrupt_is_safe(tmp_path):
     code = f"""
         import threading, duckdb, psutil, dbclust

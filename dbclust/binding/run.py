@@ -2,21 +2,22 @@
 
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 import duckdb
 import pyarrow as pa
 
-from ..calls import Call, Effect, Output
+from ..calls import Call, Effect
 from ..errors import DbclustError
 from ..functions import FUNCTIONS
 from ..models.store import ModelStore, uncommitted_changes
+from ..output import Output
 from ..pipeline.writing import require_writable
 from ..query import literal, quote
 from ..rows import Array
-from ..session import Connection, Session, thread_count
+from ..session import Connection, Session, in_transaction, thread_count
 from ..source.files import is_file, is_text_file
 from ..source.names import CatalogEntry, resolve
 from ..source.opening import find_entry, no_such_table, open_entry
@@ -26,6 +27,8 @@ from . import spool
 from .job import Job
 from .plans import checksum_sql
 from .request import Request
+
+_INTERRUPTED = "Interrupted; nothing was written."
 
 
 class Run:
@@ -44,6 +47,7 @@ class Run:
         self._unserved = 0
         self._refusal = refusal
         self._shared: CatalogEntry | None = None
+        self._checksum: str | None = None
         self._follow_caller()
         self.spool = spool.Spool(cursor, request.columns) if request.columns else None
 
@@ -65,11 +69,10 @@ class Run:
             self._cursor.begin()
             with suppress(duckdb.CatalogException):  # the caller has not committed it
                 rows = f"FROM {entry.sql}"
-                is_alike = self._cursor.sql(rows).columns == [
-                    each.name for each in self._request.columns
-                ]
+                names = [each.name for each in self._request.columns]
+                is_alike = self._cursor.sql(rows).columns == names
                 if is_alike and self._cursor.sql(checksum_sql(rows)).fetchall() == [(checksum,)]:
-                    self._shared = entry
+                    self._shared, self._checksum = entry, checksum
                     return True
             self._cursor.rollback()
         return False
@@ -82,7 +85,11 @@ class Run:
             return True
         elif self._callers_branch == branch:
             self._callers_branch = None
-        return bool(self._refusal) or self._started().is_ready()
+        try:
+            return bool(self._refusal) or self._started().is_ready()
+        except KeyboardInterrupt:  # DuckDB would wrap it, with a traceback, in an error of its own
+            self._refusal = _INTERRUPTED
+            return True
 
     def _started(self) -> Job[Output]:
         with self._guard:
@@ -101,7 +108,7 @@ class Run:
                 break
             self._job = None  # the statement was only held up, and what it did was rolled back
         if isinstance(job.error, CancelledError):
-            return 0, "Interrupted; nothing was written."
+            return 0, _INTERRUPTED
         if isinstance(job.error, DbclustError | duckdb.Error):
             return 0, str(job.error)
         if job.error:
@@ -131,11 +138,24 @@ class Run:
         changes = uncommitted_changes(caller["uncommitted_models"], caller["transaction"])
         opener = self._readable_source if self.spool else self._writable_source
         call = Call(session, self._settings, ModelStore(session, changes), lambda: opener(session))
-        with self._function.transaction(session, self._settings):
+        with self._snapshot(), self._function.transaction(session, self._settings):
             output = self._function.run(call)
             if self._function.effect is Effect.WRITE:
                 await_commit()
         return output
+
+    @contextmanager
+    def _snapshot(self) -> Iterator[None]:
+        """Ends the transaction of `shares_table` with the job, or it would hold up checkpoints."""
+        is_restarted = self._shared and not in_transaction(self._cursor)
+        if is_restarted and not self.shares_table(self._checksum):
+            raise DbclustError("The table changed while it was being read. Run the query again.")
+        try:
+            yield
+        finally:
+            if self._shared:
+                with suppress(duckdb.Error):
+                    self._cursor.rollback()
 
     def _readable_source(self, session: Session) -> Source:
         if self._shared:

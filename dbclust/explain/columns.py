@@ -1,9 +1,10 @@
 """`cluster_columns`: what would be used, and how."""
 
-from ..calls import Call, Effect, Function, Output
+from ..calls import Call, Effect, Function
 from ..features.encoding import entropy_weights
 from ..features.roles import Role, survey
 from ..options import COLUMN_OPTIONS, MODEL, SOURCE
+from ..output import Output
 from .labelled import settings_for_columns
 
 

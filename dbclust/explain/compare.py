@@ -2,10 +2,11 @@
 
 from collections import Counter
 
-from ..calls import Call, Effect, Function, Output
+from ..calls import Call, Effect, Function
 from ..errors import DbclustError
 from ..limits import MOST_CLUSTERS
 from ..options import FILTER, SOURCE, Option
+from ..output import Output
 from ..query import template
 from .labelled import label_sql
 

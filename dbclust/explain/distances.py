@@ -3,10 +3,11 @@
 import numpy as np
 
 from .. import udfs
-from ..calls import Call, Effect, Function, Output
+from ..calls import Call, Effect, Function
 from ..errors import DbclustError
 from ..limits import MOST_DISTANCES
 from ..options import SOURCE, Option
+from ..output import Output
 from ..pipeline.streaming import Gathered, stream
 from ..rows import Array, Rows
 from ..work import Work, ranges

@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from ..calls import Call, Effect, Function, Output
+from ..calls import Call, Effect, Function
 from ..features.categories import Category
 from ..features.numbers import Number
 from ..options import SOURCE
+from ..output import Output
 from ..rows import Array, quantiles
 from .bins import Bins, inside_and_outside
 from .labelled import LABELLED_OPTIONS, LabelledRows, read_labelled

@@ -3,10 +3,11 @@
 import numpy as np
 
 from .. import agreement
-from ..calls import Call, Effect, Function, Output
+from ..calls import Call, Effect, Function
 from ..errors import DbclustError
 from ..methods import METHODS
 from ..options import SOURCE, Option
+from ..output import Output
 from ..query import template
 from .labelled import LABELLED_OPTIONS, labelled_source, read_labelled
 from .silhouette import silhouette

@@ -3,8 +3,9 @@
 import numpy as np
 import pyarrow as pa
 
-from ..calls import Call, Effect, Function, Output
+from ..calls import Call, Effect, Function
 from ..options import SOURCE, Option
+from ..output import Output
 from ..pipeline.streaming import Gathered, stream
 from ..rows import Array
 from .bins import Bins, inside_and_outside

@@ -1,7 +1,8 @@
 """`cluster_rules`: a short predicate per cluster, scored by running it on every row."""
 
-from ..calls import Call, Effect, Function, Output
+from ..calls import Call, Effect, Function
 from ..options import SOURCE, Option
+from ..output import Output
 from ..query import template
 from .labelled import LABELLED_OPTIONS, labelled_source, read_labelled
 from .predicates import Predicates

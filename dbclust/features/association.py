@@ -8,6 +8,8 @@ from ..rows import Array, Rows
 from ..work import Work
 
 _MOST_ROWS = 5_000
+_MOST_COMPARISONS = 400_000_000
+_ROWS_IF_WIDE = 600
 _LEAST_ROWS = 40  # fewer cannot show that a column is unrelated
 _NUMBER_BINS = 8
 _MOST_LEVELS = 24
@@ -23,7 +25,8 @@ def unrelated_categories(rows: Rows, random: np.random.Generator, work: Work) ->
     categories, numbers = rows.codes.shape[1], rows.numbers.shape[1]
     if not categories or rows.counts.sum() < _LEAST_ROWS:
         return np.zeros(categories, bool)
-    rows = rows.subsample(_MOST_ROWS, random)
+    affordable = max(_MOST_COMPARISONS // (categories + numbers) ** 2, _ROWS_IF_WIDE)
+    rows = rows.subsample(min(affordable, _MOST_ROWS), random)
     counts = rows.counts / (rows.counts.min() if rows.is_sample else 1)
     binned = [*np.minimum(rows.codes.T, _MOST_LEVELS - 1), *map(_bins, rows.numbers.T)]
     threshold = np.sqrt(_SIGNIFICANT**2 + 2 * np.log(len(binned)))

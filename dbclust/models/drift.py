@@ -5,8 +5,9 @@ from functools import reduce
 import numpy as np
 import pyarrow as pa
 
-from ..calls import Call, Effect, Function, Output
+from ..calls import Call, Effect, Function
 from ..options import FILTER, LABEL_COLUMN, MODEL, SEED, SOURCE
+from ..output import Output
 from ..pipeline.streaming import stream
 from ..rows import Array, Rows
 from .baseline import Moments

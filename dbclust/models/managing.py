@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..calls import Call, Effect, Function, Output
+from ..calls import Call, Effect, Function
 from ..errors import DbclustError, listed
 from ..options import MODEL, OVERWRITE, REPLACE_MODEL, Option
+from ..output import Output
 from .files import read_model, write_model
 from .model import SUMMARY_COLUMNS
 

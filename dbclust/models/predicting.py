@@ -5,8 +5,9 @@ from typing import Any
 
 import pyarrow as pa
 
-from ..calls import LABEL, Call, Effect, Function, Output
+from ..calls import LABEL, Call, Effect, Function
 from ..options import FILTER, LABEL_COLUMN, MODEL, OVERWRITE, SOURCE
+from ..output import Output
 from ..pipeline.labelling import LabelFile, label_rows
 from ..pipeline.streaming import Gathered
 from ..pipeline.writing import check_label_column, write_labels

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..calls import Call, Effect, Function, Output
+from ..calls import Call, Effect, Function
 from ..errors import DbclustError
 from ..methods import dpcm
 from ..options import MODEL, REPLACE_MODEL, K, Option, Settings
+from ..output import Output
 from ..pipeline.fitting import Fitted, require_enough_rows
 from ..pipeline.labelling import Tally, count_pairs
 from ..pipeline.numbering import Predecessor, number_clusters

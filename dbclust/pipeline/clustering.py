@@ -5,12 +5,13 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from ..calls import LABEL, Call, Effect, Function, Output
+from ..calls import LABEL, Call, Effect, Function
 from ..errors import DbclustError
 from ..methods.method import Arrays, Method
 from ..models.making import make_model
 from ..models.model import SUMMARY_COLUMNS, Model
 from ..options import MODEL, OVERWRITE, REPLACE_MODEL, SOURCE, Settings
+from ..output import Output
 from ..rows import Array
 from ..work import Work
 from .fitting import Fitted, fit_source
