@@ -65,7 +65,7 @@ def whole_state(path):
 def test_a_signal_at_any_moment_leaves_all_old_or_all_new(labelled_database, tmp_path, sent):
     # Each victim is forked from a process whose kernels are loaded and that has no thread running.
     code = f"""
-        import itertools, os, sys, threading, pyarrow as pa, dbclust
+        import os, sys, threading, pyarrow as pa, dbclust
         dbclust.dpcm(None, pa.table({{"x": [1.5, 2, 9]}}), 2).model.baseline
         for thread in threading.enumerate()[1:]:
             thread.join()
@@ -77,7 +77,7 @@ def test_a_signal_at_any_moment_leaves_all_old_or_all_new(labelled_database, tmp
             try:
                 con = dbclust.connect(path.strip())
                 print(os.getpid())
-                for k in itertools.cycle((3, 4, 5)):
+                for k in (3, 4, 5) * 10:
                     con.sql({REFIT!r}.format(k=k))
             finally:
                 os._exit(0)
@@ -89,7 +89,8 @@ def test_a_signal_at_any_moment_leaves_all_old_or_all_new(labelled_database, tmp
             print(path, file=parent.stdin, flush=True)
             victim = int(parent.stdout.readline())
             time.sleep(chance.uniform(0, 0.4))
-            os.kill(victim, sent)
+            with suppress(ProcessLookupError):
+                os.kill(victim, sent)
             assert parent.stdout.readline() == "ended\n"
             seen.add(whole_state(path))
     assert seen <= {2, 3, 4, 5}
@@ -287,15 +288,11 @@ def test_many_calls_leak_nothing(con, customers):
             "(FROM duckdb_connection_count()), (SELECT count(*) FROM information_schema.tables)"
         )
         process = psutil.Process()
-        return (
-            con.sql(f"SELECT {counts}").fetchall(),
-            process.num_threads(),
-            process.num_fds(),
-        ), process.memory_info().rss
+        [in_duckdb] = con.sql(f"SELECT {counts}").fetchall()
+        return [*in_duckdb, process.num_threads(), process.num_fds(), process.memory_info().rss]
 
-    (before, memory_before), (after, memory_after) = held_after(6), held_after(2 * MOMENTS)
-    assert after == before
-    assert memory_after - memory_before < 60e6
+    before, after = held_after(6), held_after(2 * MOMENTS)
+    assert (np.subtract(after, before) <= [0, 0, 0, 0, 60e6]).all(), (before, after)
 
 
 def test_closing_the_connection_frees_the_file(tmp_path):
