@@ -66,8 +66,9 @@ class Work:
         """Run a few items ahead. Each should take well under a second, and release the GIL."""
         expected = len(items) if isinstance(items, Sized) else total
         if expected == 1:  # not worth a thread
-            self.check()
-            yield from map(function, items)
+            for item in items:  # `total` is only an estimate
+                self.check()
+                yield function(item)
             return
         for done, future in enumerate(self._submit(function, items), 1):
             while not future.done() and not wait([future], POLL_SECONDS).done:
