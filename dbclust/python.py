@@ -22,7 +22,8 @@ from .pipeline.writing import require_writable
 from .result import Result
 from .session import Connection, Session, thread_count
 from .source.files import is_file
-from .source.opening import find_entry, no_such_table, open_entry, open_source
+from .source.names import look_up
+from .source.opening import no_such_table, open_entry, open_source
 from .source.relation import Source
 from .work import Work
 
@@ -63,7 +64,7 @@ def _calling(function: Function, con: object, given: Settings, instead: str) -> 
             name, predicate = settings["source"], settings.get("filter")
             if not instead:
                 return open_source(session, source, predicate)
-            entry = None if is_frame else find_entry(session, name)
+            entry = None if is_frame else look_up(session.con, name)
             if not (entry or is_frame or is_file(name)):
                 raise no_such_table(session, name)
             return open_entry(session, require_writable(entry, name, instead), predicate)

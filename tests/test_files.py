@@ -202,3 +202,16 @@ def test_a_pattern_reads_files_by_column_name(con, tmp_path):
     saved(tmp_path, "y,x\n20,2.5\n", "b.csv")
     found = con.execute("SELECT x, y FROM dpcm_labels(?)", [f"{tmp_path}/*.csv"]).fetchall()
     assert found == [(1.5, 10), (2.5, 20)]
+
+
+def test_out_reads_a_view_once(con, tmp_path):
+    database, out = str(tmp_path / "a.duckdb"), str(tmp_path / "out.parquet")
+    with duckdb.connect(database) as own:
+        own.execute(
+            "CREATE VIEW v AS SELECT (random() < 0.5)::INT * 9 + random() x FROM range(300)"
+        )
+    assert main(["run", database, "--table", "v", "--k", "2", "--out", out]) == 0
+    assert (
+        len(con.execute("SELECT DISTINCT x > 5, cluster FROM read_parquet(?)", [out]).fetchall())
+        == 2
+    )

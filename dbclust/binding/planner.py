@@ -14,7 +14,7 @@ from ..options import SOURCE
 from ..query import literal, quote
 from ..session import Connection
 from ..source.files import file_queries, is_file
-from ..source.names import catalog_query, resolve, split_name
+from ..source.names import look_up, split_name
 from ..source.relation import describe_columns
 from .job import cancel_jobs_on_ctrl_c
 from .plans import (
@@ -53,7 +53,7 @@ class Planner:
         parts = split_name(name)
         if len(parts) > 1 or is_file(name):
             with self._guard:
-                entry = resolve(name, self._side.execute(catalog_query(name)).fetchall()[0][0])
+                entry = look_up(self._side, name)
                 if is_file(name) and not entry:
                     return file_queries(self._side, name).typed, True
             parts = [name] if entry and entry.name.lower() == name.lower() else parts

@@ -19,8 +19,8 @@ from ..query import literal, quote
 from ..rows import Array
 from ..session import Connection, Session, in_transaction, thread_count
 from ..source.files import is_file, is_text_file
-from ..source.names import CatalogEntry, resolve
-from ..source.opening import find_entry, no_such_table, open_entry
+from ..source.names import CatalogEntry, look_up, resolve
+from ..source.opening import no_such_table, open_entry
 from ..source.relation import Source
 from ..work import CancelledError, Work
 from . import spool
@@ -186,7 +186,7 @@ class Run:
                 f"dbclust.{function.name}(con, ...) in Python, or {function.instead}."
             )
         # Comments and keys are read again: another writer may have had its turn since.
-        current = find_entry(session, entry.sql)
+        current = look_up(session.con, entry.sql)
         if current is None:
             raise no_such_table(session, name)
         return open_entry(session, current, self._settings.get("filter"))

@@ -23,10 +23,11 @@ from ..models.files import read_model
 from ..options import LABEL_COLUMN, Settings
 from ..plots.page import report_page
 from ..python import run_function, run_method
-from ..query import literal
+from ..query import literal, quote
 from ..result import Result
 from ..session import Connection
 from ..source.files import is_file
+from ..source.names import look_up
 from .arguments import METHOD_OPTIONS, flag
 from .labelled_file import labelled_query, require_format, write_labelled
 from .printing import summary_text
@@ -46,6 +47,11 @@ def _open_input(given: Namespace, writes: bool) -> tuple[Connection, str]:
         return duckdb.connect(given.input), given.table
     con = duckdb.connect()
     con.execute(f"ATTACH {literal(given.input)} AS input (READ_ONLY); USE input")
+    entry = look_up(con, given.table)
+    if entry and entry.is_view:
+        # Labels are joined to rows by position, and a view need not repeat its rows or their order.
+        con.execute(f"CREATE TEMP TABLE {quote(entry.name)} AS FROM {entry.sql}")
+        return con, quote("temp", "main", entry.name)
     return con, given.table
 
 

@@ -8,7 +8,7 @@ from ..errors import DbclustError
 from ..query import literal, quote
 from ..session import Connection
 from ..source.files import file_queries, is_file, is_text_file
-from ..source.names import catalog_query, fold_name, resolve
+from ..source.names import fold_name, look_up
 
 
 def require_format(path: str) -> None:
@@ -20,7 +20,7 @@ def labelled_query(
     con: Connection, source: str, added: pa.Table, as_written: bool
 ) -> tuple[str, str]:
     """The query, and the input's delimiter. An added column replaces one of its name."""
-    entry = resolve(source, con.execute(catalog_query(source)).fetchall()[0][0])
+    entry = look_up(con, source)
     rows, delimiter = f"FROM {entry.sql}" if entry else "", ","
     if is_file(source) and not entry:
         queries = file_queries(con, source)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..query import literals, quote, template
+from ..session import Connection
 
 _PART = r'"(?:[^"]|"")+"|[^".]+'
 _QUALIFIED = re.compile(rf"(?:{_PART})(?:\.(?:{_PART})){{0,2}}")
@@ -43,6 +44,11 @@ def catalog_query(name: str) -> str:
     """SQL for the facts that `resolve` needs. It must run where the name was written."""
     names = {name, split_name(name)[-1]}
     return template("catalog", names=[f"lower({literals([each])})" for each in sorted(names)])
+
+
+def look_up(con: Connection, name: str) -> CatalogEntry | None:
+    """What the name means on this connection."""
+    return resolve(name, con.execute(catalog_query(name)).fetchall()[0][0])
 
 
 def resolve(name: str, facts_json: str) -> CatalogEntry | None:

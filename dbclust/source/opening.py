@@ -10,12 +10,8 @@ from ..query import quote
 from ..session import Session
 from .files import file_queries, is_file, is_text_file
 from .frames import read_frame
-from .names import CatalogEntry, catalog_query, fold_name, resolve
+from .names import CatalogEntry, fold_name, look_up
 from .relation import Source, describe_columns, filter_sql, first_line
-
-
-def find_entry(session: Session, name: str) -> CatalogEntry | None:
-    return resolve(name, session.rows(catalog_query(name))[0][0])
 
 
 def open_source(session: Session, source: object, predicate: str | None) -> Source:
@@ -23,7 +19,7 @@ def open_source(session: Session, source: object, predicate: str | None) -> Sour
     if not isinstance(source, str | PathLike):
         return _open_frame(session, source, predicate)
     name = str(fspath(source))
-    if entry := find_entry(session, name):
+    if entry := look_up(session.con, name):
         return open_entry(session, entry, predicate)
     if not is_file(name):
         raise no_such_table(session, name)
