@@ -16,7 +16,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import minmax_scale, scale
 
 import dbclust
-from dbclust.agreement import accuracy, overlap, purity
+from dbclust.core.agreement import accuracy, overlap, purity
 
 from .problems import gaussians, polynomials, random_shape
 from .reporting import header, row

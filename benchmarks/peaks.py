@@ -6,7 +6,7 @@ import duckdb
 import numpy as np
 
 import dbclust
-from dbclust.agreement import adjusted_rand, overlap
+from dbclust.core.agreement import adjusted_rand, overlap
 
 from . import tables
 from .reporting import header, row

@@ -18,7 +18,7 @@ import numpy as np
 import pyarrow as pa
 
 import dbclust
-from dbclust.agreement import adjusted_rand, overlap
+from dbclust.core.agreement import adjusted_rand, overlap
 
 from . import generated, reporting
 from .quality_peers import PEERS, features

@@ -19,7 +19,7 @@ import pyarrow.parquet as pq
 from distributed import Client
 
 import dbclust.dask
-from dbclust.query import literal
+from dbclust.core.query import literal
 
 from .tables import mixed_sql
 

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import duckdb
 
+from .api.python import twin
+from .api.result import Result
 from .binding.installation import install_on
-from .errors import DbclustError
-from .functions import FUNCTIONS
-from .integrations import is_from
+from .core.errors import DbclustError
+from .core.optional import is_from
+from .core.version import __version__
+from .functions.registry import FUNCTIONS
 from .integrations.jupysql import adapt_jupysql
 from .methods import METHODS
-from .python import twin
-from .result import Result
-from .version import __version__
 
 __all__ = ["METHODS", "DbclustError", "Result", "__version__", "connect", "install"]
 __all__ += list(FUNCTIONS)

@@ -10,21 +10,21 @@ import pyarrow as pa
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from . import options
-from .calls import LABEL
-from .errors import DbclustError
-from .integrations import is_from
+from .api.python import run_method
+from .core import options
+from .core.errors import DbclustError
+from .core.optional import is_from
+from .core.rows import Array
+from .core.session import Session, thread_count
+from .core.settings import NAMES, ORDERS, PERIODS, WEIGHTS, Option
+from .core.work import Work
+from .functions.predicting import predict
 from .methods import METHODS
 from .methods.method import Method
-from .models.predicting import predict
 from .models.tables import from_tables, to_tables
-from .options import Option
-from .python import run_method
-from .rows import Array
-from .session import Session, thread_count
+from .pipeline.calls import LABEL
 from .source.frames import column_from_objects
 from .source.opening import open_source
-from .work import Work
 
 # A method that is not listed gets its own name in CamelCase.
 _CLASS_NAMES = {
@@ -37,7 +37,7 @@ _CLASS_NAMES = {
 }
 _PARAMETER_NAMES = {options.K.name: "n_clusters", options.SEED.name: "random_state"}
 _ABOUT_TABLES = (
-    options.FILTER,
+    *options.SOURCE_OPTIONS,
     options.LABEL_COLUMN,
     options.ALIGN_TO,
     options.OVERWRITE,
@@ -54,7 +54,7 @@ notes_ : what was skipped, filled, clipped or sampled."""
 
 class _Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     _method: ClassVar[Method]
-    _options: ClassVar[dict[str, Option]]  # by parameter name
+    _options: ClassVar[dict[str, Option[Any]]]  # by parameter name
 
     def fit(self, X: Any, y: object = None) -> Self:  # noqa: N803
         """Cluster a frame of mixed columns, or an array."""
@@ -103,12 +103,12 @@ class _Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         unnamed = [f"x{at}" for at in range(self.n_features_in_)]
         return list(getattr(self, "feature_names_in_", unnamed))
 
-    def _setting(self, option: Option, value: Any) -> Any:
+    def _setting(self, option: Option[Any], value: Any) -> Any:
         if isinstance(value, np.random.RandomState):
             return value.randint(np.iinfo(np.int32).max)
-        if option.kind == "names" and np.iterable(value) and not isinstance(value, str):
+        if option.kind is NAMES and np.iterable(value) and not isinstance(value, str):
             return [self._name(column) for column in value]
-        if option.kind == "weights" and isinstance(value, dict):
+        if option.kind in (WEIGHTS, PERIODS, ORDERS) and isinstance(value, dict):
             return {self._name(column): weight for column, weight in value.items()}
         return value
 

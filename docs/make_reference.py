@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from dbclust import FUNCTIONS, METHODS
-from dbclust.calls import Effect
+from dbclust.pipeline.calls import Effect
 
 PATH = Path(__file__).with_name("reference.md")
 INTRODUCTION = """\

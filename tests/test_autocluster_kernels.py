@@ -10,13 +10,13 @@ from scipy.stats import chi2_contingency, multivariate_normal, norm
 from sklearn.metrics import mutual_info_score
 
 from dbclust import udfs
-from dbclust.auto.columns import learn_columns
-from dbclust.auto.curves import fit_curve, fit_curve_off_pile
-from dbclust.auto.graph import NEIGHBOURS, Graph
-from dbclust.auto.mixture import improve, merge_down, totals_of_labels
-from dbclust.auto.screening import has_valley
-from dbclust.rows import Rows, Space
-from dbclust.work import Work
+from dbclust.core.rows import Rows, Space
+from dbclust.core.work import Work
+from dbclust.methods.autocluster.columns import learn_columns
+from dbclust.methods.autocluster.curves import fit_curve, fit_curve_off_pile
+from dbclust.methods.autocluster.graph import NEIGHBOURS, Graph
+from dbclust.methods.autocluster.mixture import improve, merge_down, totals_of_labels
+from dbclust.methods.autocluster.screening import has_valley
 
 
 @pytest.fixture

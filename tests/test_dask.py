@@ -13,8 +13,8 @@ from samples import segments
 
 import dbclust
 from dbclust import DbclustError
+from dbclust.core.session import Session
 from dbclust.methods import METHODS
-from dbclust.session import Session
 
 distributed = pytest.importorskip("distributed")
 
@@ -126,7 +126,7 @@ def test_messy_data_is_clustered_as_on_one_machine(client, messy, tmp_path, opti
 
 
 def test_groups_too_many_for_one_worker_are_shuffled(client, messy, tmp_path, monkeypatch):
-    monkeypatch.setattr(questions, "_MOST_GROUPS_PER_BUCKET", 900)
+    monkeypatch.setattr(questions, "_MAX_GROUPS_PER_BUCKET", 900)
     monkeypatch.setattr(questions, "_ANSWERS_PER_MERGE", 2)
     result = cluster(client, messy, tmp_path / "out", k=3, sample=300)
     assert_as_on_one_machine(result, messy, k=3, sample=300)

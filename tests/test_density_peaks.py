@@ -10,7 +10,7 @@ from samples import ari, column, create, random_table, run_python, same_partitio
 from scipy.optimize import linear_sum_assignment
 
 import dbclust
-from dbclust import agreement
+from dbclust.core import agreement
 
 SHAPES = {
     "mixed": (3, 3),

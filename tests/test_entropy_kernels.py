@@ -6,17 +6,18 @@ import numpy as np
 import pytest
 
 from dbclust import udfs
-from dbclust.cbe.eclectic import Evolution, couples
-from dbclust.cbe.memetic import renumbered
-from dbclust.cbe.objectives import Individual, evaluate, pareto_front
-from dbclust.cbe.polish import marginal_costs
-from dbclust.enclus.grid import Grid
-from dbclust.maxent.coding import Problem
-from dbclust.maxent.partitions import cheapest, empty_moments, moments_of
+from dbclust.core.rows import Rows, Space, collapse
+from dbclust.core.settings import Settings
+from dbclust.core.work import CancelledError, Work
 from dbclust.methods import METHODS
-from dbclust.rows import Rows, Space, collapse
+from dbclust.methods.cbe.eclectic import Evolution, couples
+from dbclust.methods.cbe.memetic import renumbered
+from dbclust.methods.cbe.objectives import Individual, evaluate, pareto_front
+from dbclust.methods.cbe.polish import marginal_costs
+from dbclust.methods.enclus.grid import Grid
+from dbclust.methods.maxent.coding import Problem
+from dbclust.methods.maxent.partitions import cheapest, empty_moments, moments_of
 from dbclust.udfs.coded import Costs
-from dbclust.work import CancelledError, Work
 
 K = 3
 
@@ -228,7 +229,7 @@ VARIANTS = [("cbe", QUICK), ("cbe", QUICK | {"pick": "front"}), ("cbe", QUICK | 
 
 def fit(name, rows, work, **options):
     method = METHODS[name]
-    settings = {option.name: option.default for option in method.options} | options
+    settings = Settings.checked(method.name, method.options, options)
     found = method.fit(rows, settings, work)
     return found, method.assigner(found.arrays, rows.space)
 

@@ -7,7 +7,7 @@ import pytest
 from samples import column, column_names, create, same_partition, segments
 
 import dbclust
-from dbclust.query import quote
+from dbclust.core.query import quote
 
 UNLABELLED = ["id", "age", "spend", "plan"]
 

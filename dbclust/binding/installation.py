@@ -5,15 +5,12 @@ from typing import Any
 
 import duckdb
 
-from ..errors import DbclustError
-from ..functions import FUNCTIONS
-from ..query import literal
-from ..session import Connection, in_transaction, unique_name
+from ..core.errors import DbclustError
+from ..core.query import literal
+from ..core.session import Connection, in_transaction, unique_name
+from ..functions.registry import FUNCTIONS
 from .planner import Planner
-from .plans import (
-    macro_sql,
-    row_type_sql,
-)
+from .plans import macro_sql, row_type_sql
 from .probe import allow_probing
 from .runs import Runs
 

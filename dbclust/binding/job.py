@@ -13,8 +13,8 @@ from weakref import WeakSet
 
 import duckdb
 
-from ..session import Session
-from ..work import POLL_SECONDS, CancelledError
+from ..core.session import Session
+from ..core.work import POLL_SECONDS, CancelledError
 
 Result = TypeVar("Result")
 

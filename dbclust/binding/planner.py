@@ -7,23 +7,17 @@ from typing import Any
 
 import duckdb
 
-from ..calls import Effect, Function
-from ..errors import DbclustError
-from ..functions import FUNCTIONS
-from ..options import SOURCE
-from ..query import literal, quote
-from ..session import Connection
+from ..core.errors import DbclustError
+from ..core.options import FILTER, SOURCE
+from ..core.query import literal, quote
+from ..core.session import Connection
+from ..functions.registry import FUNCTIONS
+from ..pipeline.calls import Effect, Function
 from ..source.files import file_queries, is_file
 from ..source.names import look_up, split_name
 from ..source.relation import describe_columns
 from .job import cancel_jobs_on_ctrl_c
-from .plans import (
-    failing_sql,
-    peeked_sql,
-    plan_sql,
-    reads_source,
-    unseen_by_cursor_sql,
-)
+from .plans import failing_sql, peeked_sql, plan_sql, reads_source, unseen_by_cursor_sql
 from .probe import Probe
 from .request import Request
 from .staging import result_sql, stage
@@ -76,7 +70,7 @@ class Planner:
                     fields: Any = self._side.sqltype(vars(self._binding).pop("row_type")).children
                 names, types = zip(*fields[:-1], strict=True)
                 columns = describe_columns(names, types, None)
-                reader, is_from_file = self._binding.readers[settings["source"]]
+                reader, is_from_file = self._binding.readers[settings.required(SOURCE)]
                 has_row_ids = str(fields[-1][1]) == "BIGINT" and "rowid" not in map(
                     str.lower, names
                 )
@@ -107,7 +101,7 @@ class Planner:
                 f"CALL {function.name} commits by itself, so it cannot run inside a transaction, a "
                 f"prepared statement or another statement. COMMIT first, or use {forms}."
             ),
-            unseen_by_cursor_sql(request.settings.get("filter")): (
+            unseen_by_cursor_sql(request.settings[FILTER]): (
                 f"CALL cannot see the TEMP tables or variables that its filter names. Use {forms}."
             ),
         }

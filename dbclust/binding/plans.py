@@ -2,8 +2,9 @@
 
 import re
 
-from ..calls import Effect, Function
-from ..query import literal, quote, template
+from ..core.options import FILTER, SOURCE
+from ..core.query import literal, quote, template
+from ..pipeline.calls import Effect, Function
 from ..source.names import catalog_query, split_name
 from ..source.relation import filter_sql
 from .request import Request
@@ -65,7 +66,9 @@ def plan_sql(function: Function, request: Request, prefix: str, reader: str, ref
         "call",
         prefix=prefix,
         request=literal(request.to_json()),
-        catalog=f"({catalog_query(request.settings['source'])})" if function.has_source else "NULL",
+        catalog=f"({catalog_query(request.settings.required(SOURCE))})"
+        if function.has_source
+        else "NULL",
         refusal=refusal,
         source=source,
         loading=loading,
@@ -80,15 +83,15 @@ def _loading_sql(function: Function, request: Request, prefix: str, reader: str)
     key = "row_number() OVER () - 1"
     is_held = function.effect is Effect.ROWS and not request.is_table
     held = "MATERIALIZED" if is_held else "NOT MATERIALIZED"
-    alias = quote(split_name(settings["source"])[-1])
+    alias = quote(split_name(settings.required(SOURCE))[-1])
     source = (
         f"dbclust_source (row_key, chosen, {names}) AS {held} "
-        f"(SELECT {key}, {filter_sql(settings.get('filter'))}, * FROM ({reader}) AS {alias}),"
+        f"(SELECT {key}, {filter_sql(settings[FILTER])}, * FROM ({reader}) AS {alias}),"
     )
     sent = ", ".join(f"{column.sql} := {sent_sql(column, settings)}" for column in columns)
     row = f"struct_pack(row_key, chosen, {sent})"
     opened = "dbclust_opened"
-    if request.is_table and not settings.get("filter"):
+    if request.is_table and not settings[FILTER]:
         opened = f"(FROM {opened} WHERE NOT {prefix}shares(run, ({checksum_sql(reader)})))"
     loading = f"(SELECT count({prefix}load(run, {row})) >= 0 FROM dbclust_source, {opened})"
     return source, loading

@@ -10,7 +10,7 @@ from contextlib import suppress
 
 import duckdb
 
-from ..session import Connection, transaction_id
+from ..core.session import Connection, transaction_id
 
 _DATABASE = "dbclust_probe"
 _guard = threading.Lock()

@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
-from ..options import Settings
+from ..core.settings import Settings
 from ..source.relation import Column
 
 
@@ -24,4 +24,5 @@ class Request:
     @classmethod
     def from_json(cls, text: str) -> Self:
         fields = json.loads(text)
-        return cls(**fields | {"columns": tuple(Column(**each) for each in fields["columns"])})
+        columns = tuple(Column(**each) for each in fields["columns"])
+        return cls(**fields | {"columns": columns, "settings": Settings(**fields["settings"])})

@@ -9,20 +9,21 @@ from dataclasses import replace
 import duckdb
 import pyarrow as pa
 
-from ..calls import Call, Effect
-from ..errors import DbclustError
-from ..functions import FUNCTIONS
+from ..core.errors import DbclustError
+from ..core.options import FILTER, SOURCE
+from ..core.output import Output
+from ..core.query import literal, quote
+from ..core.rows import Array
+from ..core.session import Connection, Session, in_transaction, thread_count
+from ..core.work import CancelledError, Work
+from ..functions.registry import FUNCTIONS
 from ..models.store import ModelStore, uncommitted_changes
-from ..output import Output
+from ..pipeline.calls import Call, Effect
 from ..pipeline.writing import require_writable
-from ..query import literal, quote
-from ..rows import Array
-from ..session import Connection, Session, in_transaction, thread_count
 from ..source.files import is_file, is_text_file
 from ..source.names import CatalogEntry, look_up, resolve
 from ..source.opening import no_such_table, open_entry
 from ..source.relation import Source
-from ..work import CancelledError, Work
 from . import spool
 from .job import Job
 from .plans import checksum_sql
@@ -38,8 +39,8 @@ class Run:
         self.last_used = time.monotonic()
         self._request, self._cursor = request, cursor
         self._function = FUNCTIONS[request.function]
-        self._settings = self._function.settings(request.settings)
-        self._entry = resolve(self._settings["source"], catalog) if catalog else None
+        self._settings = self._function.settings(request.settings.by_name)
+        self._entry = resolve(self._settings.required(SOURCE), catalog) if catalog else None
         self._guard = threading.Lock()
         self._job: Job[Output] | None = None
         self._callers_branch: int | None = None
@@ -56,7 +57,7 @@ class Run:
         statements = ["SET enable_progress_bar = false", f"USE {quote(caller['database'])}"]
         if self._function.effect is Effect.WRITE and caller["search_path"]:
             statements.append(f"SET search_path = {literal(caller['search_path'])}")
-        if self._settings.get("filter"):
+        if self._settings[FILTER]:
             statements.append(f"SET SESSION TimeZone = {literal(caller['time_zone'])}")
         for statement in statements:
             with suppress(duckdb.InvalidInputException):  # the configuration is locked
@@ -161,7 +162,7 @@ class Run:
         if self._shared:
             return open_entry(session, self._shared, None)
         assert self.spool
-        name, entry, columns = self._settings["source"], self._entry, self._request.columns
+        name, entry, columns = self._settings.required(SOURCE), self._entry, self._request.columns
         if entry:
             columns = tuple(
                 replace(
@@ -175,7 +176,7 @@ class Run:
         )
 
     def _writable_source(self, session: Session) -> Source:
-        name, function = self._settings["source"], self._function
+        name, function = self._settings.required(SOURCE), self._function
         if self._entry is None and not is_file(name):
             missing = no_such_table(session, name)
             raise DbclustError(f"{missing} For a frame or a CTE, use {function.instead}.")
@@ -189,4 +190,4 @@ class Run:
         current = look_up(session.con, entry.sql)
         if current is None:
             raise no_such_table(session, name)
-        return open_entry(session, current, self._settings.get("filter"))
+        return open_entry(session, current, self._settings[FILTER])

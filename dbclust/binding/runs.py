@@ -7,8 +7,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from ..errors import DbclustError
-from ..session import Connection
+from ..core.errors import DbclustError
+from ..core.session import Connection
 from .request import Request
 from .run import Run
 

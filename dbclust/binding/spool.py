@@ -9,14 +9,15 @@ import threading
 
 import pyarrow as pa
 
+from ..core.options import CATEGORICAL, COLUMNS, MODEL, TRUTH, WEIGHTS
+from ..core.session import Connection
+from ..core.settings import Settings
 from ..features.readings import EXACT_TYPES, natural_kind
-from ..options import Settings
-from ..session import Connection
 from ..source.relation import Column
 
 _HELD, _OVERFLOW = "dbclust_held", "temp.dbclust_overflow"
 _SHARE_OF_MEMORY_LIMIT = 0.25
-_MOST_BYTES = 1_200_000_000
+_MAX_BYTES = 1_200_000_000
 _BYTES_PER_OVERFLOW = 100_000_000
 _WIDE_INTEGERS = {"hugeint", "uhugeint", "bignum"}
 _KEPT_BY_ARROW = (EXACT_TYPES - _WIDE_INTEGERS) | {"boolean", "float", "double", "date", "varchar"}
@@ -24,10 +25,8 @@ _KEPT_BY_ARROW = (EXACT_TYPES - _WIDE_INTEGERS) | {"boolean", "float", "double",
 
 def sent_sql(column: Column, settings: Settings) -> str:
     """Other types travel as text, which loses nothing."""
-    may_be_named = any(
-        settings.get(each) for each in ("columns", "categorical", "weights", "model")
-    )
-    if natural_kind(column) is None and not may_be_named and not settings.get("truth"):
+    may_be_named = any(settings[each] for each in (COLUMNS, CATEGORICAL, WEIGHTS, MODEL))
+    if natural_kind(column) is None and not may_be_named and not settings[TRUTH]:
         return "NULL::VARCHAR"
     is_kept = column.type_id in _KEPT_BY_ARROW or natural_kind(column) == "timestamp"
     return column.sql if is_kept else f"{column.sql}::VARCHAR"
@@ -49,7 +48,7 @@ class Spool:
         [(limit,)] = cursor.execute(
             "SELECT try(parse_formatted_bytes(current_setting('memory_limit')))"
         ).fetchall()
-        self._most_bytes = min(_SHARE_OF_MEMORY_LIMIT * (limit or _MOST_BYTES), _MOST_BYTES)
+        self._most_bytes = min(_SHARE_OF_MEMORY_LIMIT * (limit or _MAX_BYTES), _MAX_BYTES)
 
     def add(self, rows: pa.Table) -> None:
         with self._guard:

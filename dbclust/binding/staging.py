@@ -10,15 +10,16 @@ from collections.abc import Callable, Iterable, Sequence
 from contextvars import ContextVar
 from typing import Any
 
-from ..calls import Effect, Function
-from ..functions import FUNCTIONS
-from ..options import Settings
+from ..functions.registry import FUNCTIONS
+from ..pipeline.calls import Effect, Function
 from .plans import row_type_sql
+
+Arguments = dict[str, Any]
 
 _GAP = r"(?:\s|--[^\n]*+|/\*.*?\*/)*+"
 _CALL = re.compile(rf'{_GAP}CALL\b{_GAP}(?:"?\w+"?\.)*"?(\w+)"?{_GAP}\(', re.IGNORECASE | re.DOTALL)
 
-_awaited: ContextVar[tuple[str, list[Settings]] | None] = ContextVar("awaited", default=None)
+_awaited: ContextVar[tuple[str, list[Arguments]] | None] = ContextVar("awaited", default=None)
 
 
 def called_writer(statement: str) -> Function | None:
@@ -28,9 +29,9 @@ def called_writer(statement: str) -> Function | None:
     return function if function and function.effect is Effect.WRITE else None
 
 
-def staged_arguments(function: Function, execute: Callable[[], object]) -> Settings | None:
+def staged_arguments(function: Function, execute: Callable[[], object]) -> Arguments | None:
     """Run a CALL without its effect. None if the name turns out to mean someone else's macro."""
-    bindings: list[Settings] = []
+    bindings: list[Arguments] = []
     token = _awaited.set((function.name, bindings))
     try:
         execute()
@@ -40,7 +41,7 @@ def staged_arguments(function: Function, execute: Callable[[], object]) -> Setti
     return bindings[-1] if bindings else None
 
 
-def stage(function: Function, given: Settings) -> bool:
+def stage(function: Function, given: Arguments) -> bool:
     """Hand over the arguments, if a host is waiting for them."""
     name, bindings = _awaited.get() or ("", [])
     if name == function.name:

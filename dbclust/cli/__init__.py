@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import duckdb
 
-from ..errors import DbclustError
+from ..core.errors import DbclustError
 from . import commands
 from .arguments import parse
 

@@ -4,10 +4,22 @@ import argparse
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
-from ..errors import DbclustError
+from ..core.errors import DbclustError
+from ..core.options import FILTER, LABEL_COLUMN, OVERWRITE
+from ..core.settings import (
+    BOOLEAN,
+    INTEGER,
+    NAMES,
+    NUMBER,
+    ORDERS,
+    PERIODS,
+    TEXT,
+    WEIGHTS,
+    Kind,
+    Option,
+)
+from ..core.version import __version__
 from ..methods import METHODS
-from ..options import FILTER, LABEL_COLUMN, OVERWRITE, Option
-from ..version import __version__
 
 METHOD_OPTIONS = {option.name: option for method in METHODS.values() for option in method.options}
 
@@ -40,17 +52,25 @@ def weights(text: str) -> dict[str, float]:
     return {name: float(weight) for name, weight in (pair.rsplit("=", 1) for pair in names(text))}
 
 
+def orders(text: str) -> dict[str, list[str]]:
+    return {
+        name: levels.split("<") for name, levels in (each.split("=", 1) for each in names(text))
+    }
+
+
 def boolean(text: str) -> bool:
     return bool(("false", "true").index(text.lower()))
 
 
-_READERS: dict[str, tuple[Callable[[str], Any], str]] = {
-    "integer": (int, "N"),
-    "number": (float, "X"),
-    "text": (str, "TEXT"),
-    "names": (names, "A,B"),
-    "weights": (weights, "A=2,B=0.5"),
-    "boolean": (boolean, "true|false"),
+_READERS: dict[Kind[Any], tuple[Callable[[str], Any], str]] = {
+    INTEGER: (int, "N"),
+    NUMBER: (float, "X"),
+    TEXT: (str, "TEXT"),
+    NAMES: (names, "A,B"),
+    WEIGHTS: (weights, "A=2,B=0.5"),
+    PERIODS: (weights, "A=24"),
+    ORDERS: (orders, "A=S<M<L"),
+    BOOLEAN: (boolean, "true|false"),
 }
 
 
@@ -58,10 +78,10 @@ def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-def _add_option(parser: argparse.ArgumentParser, option: Option, note: str = "") -> None:
+def _add_option(parser: argparse.ArgumentParser, option: Option[Any], note: str = "") -> None:
     read, shown = _READERS[option.kind]
     how: dict[str, Any] = {"type": read, "metavar": "|".join(option.choices) or shown}
-    if option.kind == "boolean":
+    if option.kind is BOOLEAN:
         how = (
             how | {"nargs": "?", "const": True}
             if option.default
@@ -106,7 +126,7 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         takers = [
             each.name for each in METHODS.values() if name in (o.name for o in each.own_options)
         ]
-        if option is not OVERWRITE:
+        if name != OVERWRITE.name:
             _add_option(run, option, f" For {', '.join(takers)}." if takers else "")
     sql = command("sql", "Run SQL with dbclust's functions installed.")
     sql.add_argument("database", help="A DuckDB file, or :memory:.")

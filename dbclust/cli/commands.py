@@ -8,24 +8,25 @@ from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import duckdb
 import pyarrow as pa
 
 from .. import install
-from ..errors import DbclustError
-from ..explain.labelled import roles_of
-from ..files import new_file, require_new
-from ..functions import FUNCTIONS
+from ..api.plots.page import report_page
+from ..api.python import run_function, run_method
+from ..api.result import Result
+from ..core.errors import DbclustError
+from ..core.files import new_file, require_new
+from ..core.options import LABEL_COLUMN
+from ..core.query import literal, quote
+from ..core.session import Connection
+from ..functions import predicting
+from ..functions.explain.labelled import roles_of
+from ..functions.registry import FUNCTIONS
 from ..methods import METHODS
-from ..models import predicting
 from ..models.files import read_model
-from ..options import LABEL_COLUMN, Settings
-from ..plots.page import report_page
-from ..python import run_function, run_method
-from ..query import literal, quote
-from ..result import Result
-from ..session import Connection
 from ..source.files import is_file
 from ..source.names import look_up
 from .arguments import METHOD_OPTIONS, flag
@@ -76,7 +77,7 @@ def run(given: Namespace) -> None:
         raise DbclustError("--model stores a model beside a table's labels. Use --save-model FILE.")
     _check_outputs(given, given.out, given.report, given.save_model)
     if given.report:
-        import_module("dbclust.plots.figures")  # fails before anything is written
+        import_module("dbclust.api.plots.figures")  # fails before anything is written
     writes = given.table is not None and not given.out
     con, source = _open_input(given, writes)
     with con, ExitStack() as outputs:
@@ -96,7 +97,7 @@ def run(given: Namespace) -> None:
 
 
 def _rules(
-    con: Connection, source: str, result: Result, labels: pa.Table, options: Settings
+    con: Connection, source: str, result: Result, labels: pa.Table, options: dict[str, Any]
 ) -> pa.Table:
     rows = con.sql(labelled_query(con, source, labels, as_written=False)[0])
     settings = {
@@ -104,7 +105,8 @@ def _rules(
         "label_column": labels.column_names[0],
         "filter": options.get("filter"),
     }
-    return run_function(FUNCTIONS["cluster_rules"], con, settings | roles_of(result.model.encoding))
+    roles = {option.name: names for option, names in roles_of(result.model.encoding).items()}
+    return run_function(FUNCTIONS["cluster_rules"], con, settings | roles)
 
 
 def predict(given: Namespace) -> None:

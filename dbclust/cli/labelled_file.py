@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from ..errors import DbclustError
-from ..query import literal, quote
-from ..session import Connection
+from ..core.errors import DbclustError
+from ..core.query import literal, quote
+from ..core.session import Connection
 from ..source.files import file_queries, is_file, is_text_file
 from ..source.names import fold_name, look_up
 

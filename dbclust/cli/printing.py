@@ -2,8 +2,8 @@
 
 import re
 
-from ..plots.wording import brief
-from ..result import Result
+from ..api.plots.wording import brief
+from ..api.result import Result
 
 
 def summary_text(result: Result) -> str:

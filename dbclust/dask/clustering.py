@@ -8,21 +8,22 @@ from typing import Any
 import duckdb
 from distributed import Client
 
-from ..calls import Call
-from ..errors import DbclustError, alternatives
-from ..functions import FUNCTIONS
-from ..limits import EXACT_ROWS
+from ..core.errors import DbclustError, alternatives
+from ..core.limits import EXACT_ROWS
+from ..core.options import FILTER, LABEL_COLUMN, OVERWRITE, SAMPLE
+from ..core.session import thread_count
+from ..core.settings import Settings
+from ..core.work import Work
+from ..functions.registry import FUNCTIONS
 from ..methods import METHODS
 from ..methods.method import Method
-from ..models.making import make_model
 from ..models.store import ModelStore
-from ..options import Settings
+from ..pipeline.calls import Call
 from ..pipeline.clustering import Clustering
 from ..pipeline.fitting import fit_source
+from ..pipeline.making import make_model
 from ..pipeline.numbering import number_clusters, predecessors
-from ..session import thread_count
 from ..source.relation import Source
-from ..work import Work
 from .database import Environment
 from .kernels import ClusterWork
 from .labelling import Labeller, add_tallies, label_partition, tally_of, write_partition
@@ -53,7 +54,7 @@ def cluster(
         con = stack.enter_context(duckdb.connect())
         listing = list_files(con, source)
         settings = _settings(method, listing.name, options)
-        folder = OutputFolder(output, listing, settings["overwrite"])
+        folder = OutputFolder(output, listing, settings[OVERWRITE])
         staging = stack.enter_context(folder.staging())
         schema, environment = read_schema(con, listing), Environment.of(con)
         partitions = [
@@ -62,13 +63,13 @@ def cluster(
         ]
         tasks = Tasks(client)
         stack.callback(tasks.cancel)
-        work = stack.enter_context(_work(thread_count(con), tasks, settings["sample"]))
+        work = stack.enter_context(_work(thread_count(con), tasks, settings[SAMPLE]))
         session = ClusterSession(con, work, tasks, partitions)
         stack.enter_context(session.cleanups)
-        rows = open_dataset(session, listing, schema, settings["filter"])
-        if rows.find(settings["label_column"]) in schema.hive_columns:
+        rows = open_dataset(session, listing, schema, settings[FILTER])
+        if rows.find(settings[LABEL_COLUMN]) in schema.hive_columns:
             raise DbclustError(
-                f"{listing.name} is partitioned by {settings['label_column']!r}, which would hide "
+                f"{listing.name} is partitioned by {settings[LABEL_COLUMN]!r}, which would hide "
                 "the labels. Choose another label_column."
             )
         clustering, written = _run(METHODS[method], session, rows, settings, staging)
@@ -76,12 +77,9 @@ def cluster(
     return DatasetResult(clustering, work, folder)
 
 
-def _settings(method: str, source: str, options: Settings) -> Settings:
+def _settings(method: str, source: str, options: dict[str, Any]) -> Settings:
     if method not in METHODS:
         raise DbclustError(f"There is no method {method!r}. {alternatives(str(method), METHODS)}")
-    known = [option.name for option in METHODS[method].options]
-    for name in options.keys() - known:
-        raise DbclustError(f"{method} has no option {name!r}. {alternatives(name, known)}")
     if options.get("model") or options.get("replace_model"):
         raise DbclustError(
             "A run on a cluster has no database to store a model in. Use the result's "
@@ -115,7 +113,7 @@ def _run(
     model = make_model(fitted, source.name, tally.sizes, ids, names)
     with session.work.stage("write"):
         writes = [
-            tasks.submit(write_partition, *pair, ids, settings["label_column"], staging)
+            tasks.submit(write_partition, *pair, ids, settings[LABEL_COLUMN], staging)
             for pair in zip(partitions, labelled, strict=True)
         ]
         return Clustering(fitted, model, None), tasks.gather(writes)

@@ -8,10 +8,10 @@ from typing import NamedTuple, Self
 import duckdb
 from distributed import get_worker
 
-from ..errors import DbclustError
-from ..query import literal
-from ..session import Connection, unique_name
-from ..version import __version__
+from ..core.errors import DbclustError
+from ..core.query import literal
+from ..core.session import Connection, unique_name
+from ..core.version import __version__
 
 _SHARE_OF_MEMORY = 0.5  # the rest is for the results that Dask holds
 

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import islice
 
 from .. import udfs
-from ..work import Item, Outcome, Work, ranges
+from ..core.work import Item, Outcome, Work, ranges
 from .tasks import Shared, Tasks
 
 _SEARCH_RANGES_PER_TASK = 32  # one takes about as long as Dask needs to schedule a task

@@ -8,16 +8,16 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from ..core.query import literal, quote
+from ..core.rows import Array
+from ..core.session import Session, unique_name
+from ..core.work import Work
 from ..features.encoding import Encoding
 from ..methods import METHODS
 from ..methods.method import Arrays, Assigner
 from ..pipeline.labelling import Earlier, LabelFile, Tally, label_rows
-from ..query import literal, quote
-from ..rows import Array
-from ..session import Session, unique_name
 from ..source.names import fold_name
 from ..source.relation import Source
-from ..work import Work
 from .partitions import Partition, parquet_sql
 from .tasks import Shared
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import DbclustError
-from ..query import literal
-from ..session import Connection
+from ..core.errors import DbclustError
+from ..core.query import literal
+from ..core.session import Connection
 
 Location = str | os.PathLike[str]
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..errors import DbclustError
-from ..session import unique_name
+from ..core.errors import DbclustError
+from ..core.session import unique_name
 from .listing import Listing, Location, is_hidden, local_path
 
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import duckdb
 
-from ..errors import DbclustError
-from ..query import literal, literals, quote
-from ..session import Connection, Session
+from ..core.errors import DbclustError
+from ..core.query import literal, literals, quote
+from ..core.session import Connection, Session
 from ..source.names import fold_name
 from ..source.relation import Column, Source, describe_columns, filter_sql, first_line
 from .database import Environment, worker_database

@@ -10,16 +10,16 @@ import numpy as np
 import pyarrow as pa
 from distributed import Future
 
+from ..core.session import Connection, Session
+from ..core.work import Work, ranges
 from ..features.merging import merge_sql
-from ..session import Connection, Session
-from ..work import Work, ranges
 from .database import worker_database
 from .partitions import Partition
 from .tasks import Shared, Tasks
 
 _ANSWERS_PER_MERGE = 8
-_LEAST_GROUPS_PER_BUCKET = 200_000
-_MOST_GROUPS_PER_BUCKET = 8_000_000
+_MIN_GROUPS_PER_BUCKET = 200_000
+_MAX_GROUPS_PER_BUCKET = 8_000_000
 
 
 def ask(partition: Partition, query: str, frames: Shared[dict[str, object]]) -> pa.Table:
@@ -92,8 +92,8 @@ class ClusterSession(Session):
         """Bring the groups of one key together, in buckets that each fit on a worker."""
         submit = self.tasks.submit
         size = sum(self.tasks.gather([submit(len, answer) for answer in answers]))
-        busy = min(size // _LEAST_GROUPS_PER_BUCKET, self.tasks.threads)
-        count = max(busy, -(-size // _MOST_GROUPS_PER_BUCKET))
+        busy = min(size // _MIN_GROUPS_PER_BUCKET, self.tasks.threads)
+        count = max(busy, -(-size // _MAX_GROUPS_PER_BUCKET))
         if count <= 1:
             return [answers]
         pieces = [submit(split, answer, key, count) for answer in answers]

@@ -5,11 +5,11 @@ from typing import NoReturn
 
 import pyarrow as pa
 
-from ..errors import DbclustError
+from ..api.result import Result
+from ..core.errors import DbclustError
+from ..core.rows import Array
+from ..core.work import Work
 from ..pipeline.clustering import Clustering
-from ..result import Result
-from ..rows import Array
-from ..work import Work
 from .output import OutputFolder
 
 

@@ -3,16 +3,16 @@
 import numpy as np
 
 from .. import udfs
-from ..dependence import measure_dependence
-from ..rows import Array, Rows
-from ..work import Work
+from ..core.dependence import measure_dependence
+from ..core.rows import Array, Rows
+from ..core.work import Work
 
-_MOST_ROWS = 5_000
-_MOST_COMPARISONS = 400_000_000
+_MAX_ROWS = 5_000
+_MAX_COMPARISONS = 400_000_000
 _ROWS_IF_WIDE = 600
-_LEAST_ROWS = 40  # fewer cannot show that a column is unrelated
+_MIN_ROWS = 40  # fewer cannot show that a column is unrelated
 _NUMBER_BINS = 8
-_MOST_LEVELS = 24
+_MAX_LEVELS = 24
 _SIGNIFICANT = 3.5  # standard normal deviates, for one comparison
 _PAIRS = 10_000
 _NEAR = 0.015  # the share of pairs that are near neighbours
@@ -23,12 +23,12 @@ _NEGLIGIBLE = 0.01  # mutual information
 def unrelated_categories(rows: Rows, random: np.random.Generator, work: Work) -> Array:
     """A flag per categorical column. None is set if no column would be left."""
     categories, numbers = rows.codes.shape[1], rows.numbers.shape[1]
-    if not categories or rows.counts.sum() < _LEAST_ROWS:
+    if not categories or rows.counts.sum() < _MIN_ROWS:
         return np.zeros(categories, bool)
-    affordable = max(_MOST_COMPARISONS // (categories + numbers) ** 2, _ROWS_IF_WIDE)
-    rows = rows.subsample(min(affordable, _MOST_ROWS), random)
+    affordable = max(_MAX_COMPARISONS // (categories + numbers) ** 2, _ROWS_IF_WIDE)
+    rows = rows.subsample(min(affordable, _MAX_ROWS), random)
     counts = rows.counts / (rows.counts.min() if rows.is_sample else 1)
-    binned = [*np.minimum(rows.codes.T, _MOST_LEVELS - 1), *map(_bins, rows.numbers.T)]
+    binned = [*np.minimum(rows.codes.T, _MAX_LEVELS - 1), *map(_bins, rows.numbers.T)]
     threshold = np.sqrt(_SIGNIFICANT**2 + 2 * np.log(len(binned)))
     deviates, information, _ = measure_dependence(binned, counts, work)
     unrelated = ~((deviates > threshold) & (information > _NEGLIGIBLE))[:categories].any(axis=1)

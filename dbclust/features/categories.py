@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..rows import Array
+from ..core.rows import Array
 from .readings import Reading, key_sql
 
 UNSEEN = -1

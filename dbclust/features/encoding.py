@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
-from ..errors import DbclustError
-from ..rows import Array, Space
+from ..core.errors import DbclustError
+from ..core.rows import Array, Space
 from ..source.relation import Column, Source
 from .categories import Category
 from .numbers import Number
@@ -40,6 +40,8 @@ class Encoding:
             entropy_weights([each.entropy for each in self.categories]) * weights,
             weights,
             np.array([each.reading.weight for each in self.numbers]),
+            np.array([each.scaled(np.array([np.nan]))[0] for each in self.numbers]),
+            np.arange(len(self.numbers)),
         )
 
     def keeping_categories(self, kept: Array) -> Self:

@@ -11,8 +11,8 @@ _IF_UNIQUE = {"key", "pk", "no", "nr", "num", "number", "code", "ref", "index", 
 _IF_UNIQUE |= {"sku", "serial", "phone", "account", "email", "name", "unnamed"}
 _JOINED_ID = re.compile(r"(?!.*(?:paid|bid|valid|acid|grid|quid|fluid|lipid)$).*id")  # userid
 _NEARLY_ALL = 0.9
-_LEAST_ROWS = 10  # in fewer, values are all distinct by chance
-_LEAST_ROWS_WITH_GAPS = 50
+_MIN_ROWS = 10  # in fewer, values are all distinct by chance
+_MIN_ROWS_WITH_GAPS = 50
 _COUNTER_GAPS = 1.25
 
 
@@ -34,7 +34,7 @@ def _is_named_like_key(name: str) -> bool:
 def is_identifier_text(column: Column, found: Levels) -> bool:
     if found.like_uuids:
         return True
-    is_enough = found.present >= _LEAST_ROWS or (
+    is_enough = found.present >= _MIN_ROWS or (
         found.present > 2 and _is_named_like_key(column.name)
     )
     return is_enough and found.levels > _NEARLY_ALL * found.present
@@ -43,9 +43,9 @@ def is_identifier_text(column: Column, found: Levels) -> bool:
 def is_identifier_number(source: Source, column: Column, reading: Reading, found: Range) -> bool:
     """A row counter, perhaps with rows deleted, or unique whole numbers named like a key."""
     rows, span = found.present, found.high - found.low + 1
-    if reading.kind != "number" or span < rows or rows < max(source.row_count, _LEAST_ROWS):
+    if reading.kind != "number" or span < rows or rows < max(source.row_count, _MIN_ROWS):
         return False
-    gaps = _COUNTER_GAPS if rows >= _LEAST_ROWS_WITH_GAPS else 1
+    gaps = _COUNTER_GAPS if rows >= _MIN_ROWS_WITH_GAPS else 1
     is_counter = span <= gaps * rows and (column.type_id in INTEGER_TYPES or reading.pattern)
     if not (is_counter or _is_named_like_key(column.name)):
         return False

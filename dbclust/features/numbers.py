@@ -5,15 +5,16 @@ from typing import Self
 
 import numpy as np
 
-from ..rows import Array, sorted_quantiles
+from ..core.rows import Array, sorted_quantiles
 from .readings import Reading, number_text
 from .statistics import Range
 
 _TAIL = 0.01  # the share of rows at each end that is not the bulk
 _WILD = 4.0  # a value is wild this many widths of the bulk beyond it
 _MARGIN = 0.5  # wild values land this far outside the others' range, and so stay apart
-_LEAST_ROWS_TO_CLIP = 20
-_MOST_KNOTS = 4096
+_MIN_ROWS_TO_CLIP = 20
+_MAX_KNOTS = 4096
+_GAP_NUDGE = 1.2345e-9  # of the width: moves no distance, and is no value that people store
 
 
 @dataclass(frozen=True)
@@ -64,16 +65,21 @@ class Number:
         total = running[-1]
         low, high = found.low, found.high
         median = float(sorted_quantiles(values, running, 0.5, total))
+        if clip:
+            inward = 1 if median < high else -1
+            median += inward * max(
+                _GAP_NUDGE * _width(*values[[0, -1]].tolist()), 4 * np.spacing(abs(median))
+            )
         number = cls(reading, median, _width(low, high))
         if scale == "rank":
             ranks = (running - counts / 2 - 0.5) / max(total - 1, 1)
             kept = np.arange(len(ranks))
-            if len(ranks) > _MOST_KNOTS:
+            if len(ranks) > _MAX_KNOTS:
                 kept = np.unique(
-                    np.searchsorted(ranks, np.linspace(ranks[0], ranks[-1], _MOST_KNOTS))
+                    np.searchsorted(ranks, np.linspace(ranks[0], ranks[-1], _MAX_KNOTS))
                 )
             return replace(number, knots=tuple(values[kept]), ranks=tuple(ranks[kept]))
-        if clip and total >= _LEAST_ROWS_TO_CLIP:
+        if clip and total >= _MIN_ROWS_TO_CLIP:
             low, high = _tame_range(values, running, low, high)
             width = _width(low, high)
             floor = low - _MARGIN * width if low > found.low else -np.inf

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Context, Decimal
 
-from ..query import literal, literals
+from ..core.query import literal, literals
 from ..source.relation import Column
 
 INTEGER_TYPES = frozenset(

@@ -3,9 +3,21 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from ..errors import DbclustError, listed
-from ..limits import MOST_LEVELS
-from ..options import Settings
+from ..core.errors import DbclustError, listed
+from ..core.limits import MAX_LEVELS
+from ..core.options import (
+    ALIGN_TO,
+    CATEGORICAL,
+    COLUMNS,
+    EXCLUDE,
+    LABEL_COLUMN,
+    MISSING,
+    NUMERICAL,
+    TRUTH,
+    WEIGHTS,
+    K,
+)
+from ..core.settings import Option, Settings
 from ..source.names import fold_name
 from ..source.relation import Column, Source
 from .identifiers import is_identifier_by_name, is_identifier_number, is_identifier_text
@@ -74,7 +86,7 @@ def survey(source: Source, settings: Settings) -> Survey:
     notes = []
     all_rows = source.row_count
     incomplete = [role for role in _used(roles) if role.present != all_rows]
-    if incomplete and settings["missing"] == "skip":
+    if incomplete and settings[MISSING] == "skip":
         source = source.where(present_sql(*role.pair) for role in incomplete)
         source.require_rows()
         _measure(source, _used(roles))
@@ -82,7 +94,7 @@ def survey(source: Source, settings: Settings) -> Survey:
     elif incomplete:
         gaps = (f"{role.column.name} ({all_rows - (role.present or 0):,})" for role in incomplete)
         notes.append(f"filled missing values in {_some(gaps)}")
-    if settings.get("k") == 1 and not _used(roles):
+    if settings[K] == 1 and not _used(roles):
         for role in roles:
             role.reason = None if role.reason == CONSTANT else role.reason
     skipped = [role for role in roles if role.reason not in (None, LEFT_OUT, LABELS)]
@@ -103,20 +115,17 @@ def _reasons(roles: list[Role]) -> str:
 
 
 def _roles_by_options(source: Source, settings: Settings) -> list[Role]:
-    def named(option: str) -> set[Column]:
-        return {source.column(name, f"`{option}`") for name in settings[option] or ()}
+    def named(option: Option[list[str] | None]) -> set[Column]:
+        return {source.column(name, f"`{option.name}`") for name in settings[option] or ()}
 
-    wanted, excluded = named("columns"), named("exclude")
-    categorical, numerical = named("categorical"), named("numerical")
-    given = settings["weights"] or {}
+    wanted, excluded = named(COLUMNS), named(EXCLUDE)
+    categorical, numerical = named(CATEGORICAL), named(NUMERICAL)
+    given = settings[WEIGHTS] or {}
     weights = {source.column(name, "`weights`"): weight for name, weight in given.items()}
     if both := categorical & numerical:
         names = listed(sorted(column.name for column in both))
         raise DbclustError(f"{names} cannot be both `categorical` and `numerical`. Name it in one.")
-    label_names = [
-        "cluster",
-        *(settings.get(each) for each in ("label_column", "align_to", "truth")),
-    ]
+    label_names = ["cluster", settings[LABEL_COLUMN], settings[ALIGN_TO], settings[TRUTH]]
     labels = {fold_name(name) for name in label_names if name}
     for outputs in _OUR_OUTPUTS:
         labels |= set(outputs) if all(map(source.find, outputs)) else set()
@@ -127,7 +136,7 @@ def _roles_by_options(source: Source, settings: Settings) -> list[Role]:
         role.is_role_given = column in categorical or column in numerical
         role.is_asked_for = role.is_role_given or column in wanted or column in weights
         name = fold_name(column.name)
-        is_left_out = settings["columns"] is not None and column not in wanted
+        is_left_out = settings[COLUMNS] is not None and column not in wanted
         if is_left_out or column in excluded or not weight:
             role.reason = LEFT_OUT
         elif column not in wanted and (
@@ -168,10 +177,10 @@ def _measure(source: Source, roles: list[Role]) -> None:
     for role in roles:
         if not role.is_asked_for:
             role.reason = _reason_to_skip(source, role)
-        if not role.reason and role.levels and role.levels.levels > MOST_LEVELS:
+        if not role.reason and role.levels and role.levels.levels > MAX_LEVELS:
             raise DbclustError(
                 f"Column {role.column.name!r} has {role.levels.levels:,} levels and the limit is "
-                f"{MOST_LEVELS:,}. Group its rare levels, or name it in `exclude`."
+                f"{MAX_LEVELS:,}. Group its rare levels, or name it in `exclude`."
             )
 
 

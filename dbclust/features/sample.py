@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from ..errors import DbclustError
-from ..limits import EXACT_ROWS, MOST_FITTED_ROWS, SAMPLE_ROWS
-from ..query import template
-from ..rows import Array
+from ..core.errors import DbclustError
+from ..core.limits import EXACT_ROWS, MAX_FITTED_ROWS, SAMPLE_ROWS
+from ..core.query import template
+from ..core.rows import Array
 from .merging import merge_sql
 from .readings import key_sql, number_sql, text_sql
 from .roles import Role, Survey
@@ -22,14 +22,14 @@ class Sample(NamedTuple):
 
 def draw_sample(survey: Survey, most: int | None, seed: int) -> Sample:
     source, session = survey.source, survey.source.session
-    exact_limit = EXACT_ROWS if most is None else most or MOST_FITTED_ROWS
+    exact_limit = EXACT_ROWS if most is None else most or MAX_FITTED_ROWS
     if source.row_count <= exact_limit:
         return _distinct_rows(survey, source.rows, "count(*)", 0.0)
     top, threshold = _highest_priorities(survey, exact_limit + 1, seed), 0.0
     if len(top) > exact_limit:
         if most == 0:
             raise DbclustError(
-                f"{source.name} has over {MOST_FITTED_ROWS:,} distinct rows, the limit of an exact "
+                f"{source.name} has over {MAX_FITTED_ROWS:,} distinct rows, the limit of an exact "
                 "fit. Leave `sample` out, or set it to a number of rows."
             )
         size = most or SAMPLE_ROWS

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..query import literal, literals, template
+from ..core.query import literal, literals, template
 from ..source.relation import Column, Source
 from .merging import merge_sql, summarise_values
 from .readings import (

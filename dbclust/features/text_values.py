@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from ..errors import DbclustError
-from ..query import literals, template
+from ..core.errors import DbclustError
+from ..core.query import literals, template
 from ..source.relation import Column, Source
 from .merging import merge_sql, summarise_values
 from .readings import NUMBER_MARKERS, Reading, folded_sql, parse_sql, text_sql
@@ -23,7 +23,7 @@ _DAYS = (
 _CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 _DATE_PATTERNS = ("iso", *(day + clock for day in _DAYS for clock in _CLOCKS))
 _STRAY_SHARE = 0.05  # up to this share of other text makes a column of numbers with mistakes
-_LEAST_LEVELS_FOR_STRAYS = 20
+_MIN_LEVELS_FOR_STRAYS = 20
 _EXAMPLES = 50
 
 
@@ -43,7 +43,7 @@ def read_text(
         return reading if required else None
     is_fixed_width = found["are_long_digits"] and found["shortest"] == found["longest"]
     is_code = found["has_leading_zero"] or (
-        is_fixed_width and found["levels"] == found["present"] > _LEAST_LEVELS_FOR_STRAYS
+        is_fixed_width and found["levels"] == found["present"] > _MIN_LEVELS_FOR_STRAYS
     )
     if is_code and not required:
         return None
@@ -122,7 +122,7 @@ def _merge_spellings(pattern_count: int) -> str:
 def _refuse_strays(column: Column, found: dict[str, Any], noun: str, required: bool) -> None:
     failures, example = min(zip(found["failures"], found["examples"], strict=True))
     has_few = failures <= _STRAY_SHARE * found["present"]
-    if required or (has_few and found["levels"] >= _LEAST_LEVELS_FOR_STRAYS):
+    if required or (has_few and found["levels"] >= _MIN_LEVELS_FOR_STRAYS):
         raise DbclustError(
             f"Column {column.name!r} is read as {noun}s, but {example!r} is not a {noun} written "
             f"like the others ({failures:,} such rows). Correct it (is it a second header or a "

@@ -3,7 +3,7 @@
 from dbt.adapters.duckdb.plugins import BasePlugin
 
 from ..binding.installation import add_macros, install_on
-from ..session import Connection
+from ..core.session import Connection
 
 
 class Plugin(BasePlugin):  # type: ignore[misc]

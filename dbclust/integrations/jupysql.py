@@ -14,8 +14,8 @@ from typing import Any
 
 from ..binding.installation import add_macros, installed_prefix
 from ..binding.staging import called_writer, result_sql
-from ..errors import DbclustError
-from ..session import Connection, in_transaction
+from ..core.errors import DbclustError
+from ..core.session import Connection, in_transaction
 
 
 def adapt_jupysql() -> None:

@@ -5,11 +5,11 @@ from functools import cache
 import numpy as np
 
 from .. import udfs
-from ..rows import Array, Space
+from ..core.rows import Array, Space
 from .method import Assigner, Assignment
 
 # Where no cluster stands apart, boxes prune nothing; a search then settles after 2,048 rows.
-_MOST_STRIPS = 64
+_MAX_STRIPS = 64
 
 
 def nearest_label(numbers: Array, codes: Array, labels: Array, space: Space) -> Assigner:
@@ -27,7 +27,7 @@ def nearest_label(numbers: Array, codes: Array, labels: Array, space: Space) -> 
         if (equal < 0).any():
             points = udfs.strips.to_points(new_numbers, new_codes, examples().index.origin)
             limits = np.where(equal < 0, udfs.nearest.NO_RANK, 0)
-            found, _ = udfs.nearest.nearest_ranks(examples(), points, limits, 1, _MOST_STRIPS)
+            found, _ = udfs.nearest.nearest_ranks(examples(), points, limits, 1, _MAX_STRIPS)
             nearest = np.where(equal < 0, found[:, 0], equal)
         return Assignment(labels[nearest], {"example": equal})
 

@@ -4,18 +4,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..options import Option, Settings
-from ..prototypes.fitting import STARTS, fit_prototypes, stored_problem
-from ..prototypes.problem import Problem
-from ..rows import Array, Rows, Space
-from ..work import Work
+from ..core.rows import Array, Rows, Space
+from ..core.settings import NUMBER, Option, Settings
+from ..core.work import Work
 from .method import Arrays, Assigner, Assignment, Fit, Method
+from .prototypes.fitting import STARTS, fit_prototypes, stored_problem
+from .prototypes.problem import Problem
+
+FUZZINESS = Option("fuzziness", NUMBER, 2.0, "The exponent m; near 1 is k-means.", (), 1, 100, True)
 
 _BARELY_ABOVE_EVEN = 1.1
 
 
 def _fit(rows: Rows, settings: Settings, work: Work) -> Fit:
-    fuzziness = settings["fuzziness"]
+    fuzziness = settings[FUZZINESS]
     fit = fit_prototypes(
         lambda some: replace(Problem.of(some), fuzziness=fuzziness), rows, settings, work
     )
@@ -50,7 +52,7 @@ FUZZY_CMEANS = Method(
     fit=_fit,
     assigner=_assigner,
     own_options=(
-        Option("fuzziness", "number", 2.0, "The exponent m; near 1 is k-means.", (), 1, 100, True),
+        FUZZINESS,
         STARTS,
     ),
     row_columns={"membership": "DOUBLE", "memberships": "DOUBLE[]"},

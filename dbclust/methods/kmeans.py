@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from ..prototypes.fitting import STARTS, fit_prototypes, nearest_prototype
-from ..prototypes.problem import Problem
 from .method import Method
+from .prototypes.fitting import STARTS, fit_prototypes, nearest_prototype
+from .prototypes.problem import Problem
 
 KMEANS = Method(
     name="kmeans",

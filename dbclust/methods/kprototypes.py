@@ -4,12 +4,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..options import Option, Settings
-from ..prototypes.fitting import STARTS, fit_prototypes, nearest_prototype
-from ..prototypes.problem import Problem
-from ..rows import Rows
-from ..work import Work
+from ..core.rows import Rows
+from ..core.settings import NUMBER, Option, Settings
+from ..core.work import Work
 from .method import Fit, Method
+from .prototypes.fitting import STARTS, fit_prototypes, nearest_prototype
+from .prototypes.problem import Problem
+
+GAMMA = Option(
+    "gamma",
+    NUMBER,
+    None,
+    "The cost of a category that differs; by default half the numbers' mean deviation.",
+    minimum=0,
+    exclusive=True,
+)
 
 
 def _default_gamma(rows: Rows) -> float:
@@ -21,7 +30,7 @@ def _default_gamma(rows: Rows) -> float:
 
 
 def _fit(rows: Rows, settings: Settings, work: Work) -> Fit:
-    weights = (settings["gamma"] or _default_gamma(rows)) * rows.space.category_weights
+    weights = (settings[GAMMA] or _default_gamma(rows)) * rows.space.category_weights
 
     def pose(some: Rows) -> Problem:
         return replace(Problem.of(some, weights), use_modes=True)
@@ -35,14 +44,7 @@ KPROTOTYPES = Method(
     fit=_fit,
     assigner=nearest_prototype,
     own_options=(
-        Option(
-            "gamma",
-            "number",
-            None,
-            "The cost of a category that differs; by default half the numbers' mean deviation.",
-            least=0,
-            exclusive=True,
-        ),
+        GAMMA,
         STARTS,
     ),
 )

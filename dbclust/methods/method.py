@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from .. import options
-from ..options import Option, Settings
-from ..rows import Array, Rows, Space
-from ..work import Work
+from ..core import options
+from ..core.rows import Array, Rows, Space
+from ..core.settings import Option, Settings
+from ..core.work import Work
 
 Arrays = dict[str, Array]
 # Given row numbers in the source, the per-row columns of those rows.
@@ -32,6 +32,8 @@ class Fit:
     centres: tuple[Array, Array] | None = None  # numbers and codes; else means and modes
     # Results beside the labels, by name; `names` lists the encoded columns, numbers first.
     tables: Mapping[str, Callable[[list[str]], pa.Table]] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)  # these come first in `notes`
+    has_structure: bool | None = None  # whether the clusters are real, if the method can tell
 
 
 class Table(NamedTuple):
@@ -49,26 +51,28 @@ def extras_as_columns(arrays: Arrays, space: Space, extras: Arrays, work: Work) 
 class Method:
     name: str
     summary: str
-    # Must give `settings["k"]` clusters if that is set, none of them empty.
+    # Must give `settings[K]` clusters if that is set, none of them empty.
     fit: Callable[[Rows, Settings, Work], Fit]
     # Every label, of fitted rows too, comes from the assigner: predicting cannot disagree with
     # fitting. It is called from several threads at once.
     assigner: Callable[[Arrays, Space], Assigner]
-    scale: str = "minmax"
-    own_options: tuple[Option, ...] = ()
+    own_options: tuple[Option[Any], ...] = ()
     row_columns: Mapping[str, str] = field(default_factory=dict)  # name to SQL type
     # From the extras of the rows that took part, in source order, to `row_columns`.
     present: Callable[[Arrays, Space, Arrays, Work], RowColumns] = extras_as_columns
     check: Callable[[Settings], None] = lambda settings: None
     tables: Mapping[str, Table] = field(default_factory=dict)
+    # The arrays without any rows of the table; None if the assigner needs those.
+    without_rows: Callable[[Arrays], Arrays | None] = lambda arrays: arrays
 
     @property
-    def options(self) -> tuple[Option, ...]:
+    def options(self) -> tuple[Option[Any], ...]:
         return (
             options.K,
+            options.MIN_SIZE,
             *self.own_options,
             *options.COLUMN_OPTIONS,
-            options.scale_option(self.scale),
+            options.SCALE,
             options.SAMPLE,
             options.ALIGN_TO,
             options.SEED,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import udfs
-from ..rows import Array, Rows, Space, quantiles
+from ..core.rows import Array, Rows, Space, quantiles
 
 _USUAL = 0.99
 _LEEWAY = 1.25

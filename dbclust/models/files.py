@@ -5,10 +5,10 @@ from os import PathLike
 import duckdb
 import pyarrow as pa
 
-from ..errors import DbclustError
-from ..files import new_file
-from ..query import literal
-from ..session import Connection, unique_name
+from ..core.errors import DbclustError
+from ..core.files import new_file
+from ..core.query import literal
+from ..core.session import Connection, unique_name
 from ..source.relation import first_line
 from .model import Model
 from .tables import check_format, from_tables, to_tables

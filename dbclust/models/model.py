@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from .. import udfs
+from ..core.rows import Array
+from ..core.settings import Settings
 from ..features.encoding import Encoding
 from ..methods.method import Arrays, Assigner, Assignment, Method
-from ..options import Settings
-from ..rows import Array
 from .baseline import Baseline
 
 SUMMARY_COLUMNS = {

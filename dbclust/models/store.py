@@ -5,15 +5,15 @@ from collections import OrderedDict
 from functools import cached_property
 from typing import Any
 
-from ..errors import DbclustError, alternatives
-from ..query import literal, quote, template
-from ..session import Session, transaction_id, unique_name
+from ..core.errors import DbclustError, alternatives
+from ..core.query import literal, quote, template
+from ..core.session import Session, transaction_id, unique_name
 from .model import Model
 from .tables import PARTS, check_format, from_tables, to_tables
 
 _SCHEMA = "dbclust_models"
 _VARIABLE = "dbclust_uncommitted_models"
-_MOST_OPEN_TRANSACTIONS = 64
+_MAX_OPEN_TRANSACTIONS = 64
 LISTED = ("method", "k", "source", "created_at", "rows_fitted", "format_version")
 
 Changes = dict[str, Model | None]  # None for a dropped model
@@ -158,6 +158,6 @@ class ModelStore:
         with _uncommitted_guard:
             _uncommitted.pop(token, None)
             _uncommitted[token := f"{transaction} {unique_name()}"] = changes
-            while len(_uncommitted) > _MOST_OPEN_TRANSACTIONS:
+            while len(_uncommitted) > _MAX_OPEN_TRANSACTIONS:
                 _uncommitted.popitem(last=False)
         self._session.rows(f"SET VARIABLE {_VARIABLE} = '{token}'")

@@ -1,37 +1,26 @@
 """A model as plain tables, and back. sql/model_tables.sql declares them."""
 
 import json
-from dataclasses import fields
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from ..errors import DbclustError
-from ..features.categories import Category
-from ..features.encoding import Encoding
-from ..features.numbers import Number
-from ..features.readings import Reading
+from ..core.errors import DbclustError
+from ..core.settings import Settings
+from ..core.version import __version__
 from ..methods import METHODS
 from ..methods.method import Arrays
-from ..version import __version__
 from .baseline import Baseline, Fences, Moments
+from .encoding_tables import encoding_tables, read_encoding
 from .model import Model
 
 FORMAT_VERSION = 1
 PARTS = ("columns", "levels", "clusters", "arrays")  # beside `models`; their rows have a position
 Tables = dict[str, pa.Table]
 
-_NUMBER_FIELDS = [each.name for each in fields(Number) if each.name != "reading"]
-_LEVELS = pa.schema(
-    {"column_name": pa.string(), "code": pa.int32(), "key": pa.string(), "spelling": pa.string()}
-)
-
 
 def to_tables(model: Model) -> Tables:
     """Without the column `model`, which says whose rows they are."""
-    encoding = model.encoding
     header = {
         "format_version": FORMAT_VERSION,
         "method": model.method.name,
@@ -39,21 +28,9 @@ def to_tables(model: Model) -> Tables:
         "source": model.source,
         "created_at": model.created_at,
         "rows_fitted": model.rows_fitted,
-        "settings": json.dumps(model.settings),
+        "settings": json.dumps(model.settings.by_name),
         "notes": model.notes,
     }
-    levels = [
-        pa.table(
-            [
-                [each.reading.name] * len(each.keys),
-                range(len(each.keys)),
-                each.keys,
-                each.spellings,
-            ],
-            _LEVELS.names,
-        ).cast(_LEVELS)
-        for each in encoding.categories
-    ]
     clusters = {
         "cluster": model.ids,
         "name": pa.array(model.names, pa.string()),
@@ -61,29 +38,14 @@ def to_tables(model: Model) -> Tables:
         "centre": pa.array(model.centres, pa.map_(pa.string(), pa.string())),
     }
     baseline = model.baseline.fences._asdict() | model.baseline.moments._asdict()
-    features = [*encoding.numbers, *encoding.categories]
     parts = {
-        "columns": pa.Table.from_pylist([_column_row(each, encoding) for each in features]),
-        "levels": pa.concat_tables([_LEVELS.empty_table(), *levels]),
+        **encoding_tables(model.encoding),
         "clusters": pa.table(clusters),
         "arrays": _array_rows({"method": model.arrays, "baseline": baseline}),
     }
     return {"models": pa.Table.from_pylist([header])} | {
         name: table.append_column("position", pa.array(np.arange(len(table))))
         for name, table in parts.items()
-    }
-
-
-def _column_row(feature: Any, encoding: Encoding) -> dict[str, Any]:
-    reading = feature.reading
-    return {
-        "source_position": encoding.names.index(reading.name),
-        "column_name": reading.name,
-        **{
-            name: getattr(reading, name)
-            for name in ("kind", "weight", "pattern", "origin", "blanks")
-        },
-        **{name: getattr(feature, name, None) for name in ("entropy", *_NUMBER_FIELDS)},
     }
 
 
@@ -124,13 +86,13 @@ def _read(name: str, models: pa.Table, parts: Tables) -> Model:
     for part, table in parts.items():
         if not np.array_equal(table["position"].to_numpy(), np.arange(len(table))):
             raise ValueError(f"rows of {part} are missing")
-    settings = json.loads(header["settings"])
+    settings = Settings(json.loads(header["settings"]))
     arrays = _read_arrays(parts["arrays"])
     fences, moments = (
         [arrays["baseline"][each] for each in kind._fields] for kind in (Fences, Moments)
     )
     baseline = Baseline(Fences(*fences), Moments(*moments))
-    encoding = _read_encoding(parts["columns"].to_pylist(), parts["levels"], settings)
+    encoding = read_encoding(parts, settings)
     clusters = parts["clusters"]
     if baseline.moments.offsets.shape != (len(clusters), len(encoding.names)):
         raise ValueError("clusters or columns are missing")
@@ -156,22 +118,3 @@ def _read_arrays(table: pa.Table) -> dict[str, Arrays]:
         values = elements.values.to_numpy(zero_copy_only=False)
         arrays[row["owner"]][row["name"]] = values.astype(row["dtype"]).reshape(row["shape"])
     return arrays
-
-
-def _read_encoding(columns: list[dict[str, Any]], levels: pa.Table, settings: Any) -> Encoding:
-    numbers, categories = [], []
-    for row in columns:
-        row = {
-            name: tuple(value) if isinstance(value, list) else value for name, value in row.items()
-        }
-        reading = Reading(row["column_name"], *(row[each.name] for each in fields(Reading)[1:]))
-        if reading.is_numeric:
-            numbers.append(Number(reading, *(row[name] for name in _NUMBER_FIELDS)))
-        else:
-            own = levels.filter(pc.equal(levels["column_name"], reading.name))
-            if not len(own):
-                raise ValueError(f"the levels of {reading.name} are missing")
-            texts = (own[each].combine_chunks() for each in ("key", "spelling"))
-            categories.append(Category(reading, row["entropy"], *texts))
-    names = [row["column_name"] for row in sorted(columns, key=lambda row: row["source_position"])]
-    return Encoding(tuple(numbers), tuple(categories), tuple(names), settings["missing"] == "skip")

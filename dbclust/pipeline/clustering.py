@@ -5,17 +5,18 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from ..calls import LABEL, Call, Effect, Function
-from ..errors import DbclustError
+from ..core.errors import DbclustError
+from ..core.options import LABEL_COLUMN, MODEL, OVERWRITE, REPLACE_MODEL, SOURCE
+from ..core.output import Output
+from ..core.rows import Array
+from ..core.settings import Settings
+from ..core.work import Work
 from ..methods.method import Arrays, Method
-from ..models.making import make_model
 from ..models.model import SUMMARY_COLUMNS, Model
-from ..options import MODEL, OVERWRITE, REPLACE_MODEL, SOURCE, Settings
-from ..output import Output
-from ..rows import Array
-from ..work import Work
+from .calls import LABEL, Call, Effect, Function
 from .fitting import Fitted, fit_source
 from .labelling import LabelFile, label_rows
+from .making import make_model
 from .numbering import number_clusters, predecessors
 from .streaming import Gathered
 from .writing import check_label_column, write_labels
@@ -49,10 +50,10 @@ class Clustering:
 def cluster(method: Method, call: Call, *, write: bool, gather: bool) -> Clustering:
     settings = call.settings
     if write:
-        check_label_column(call.source, settings["label_column"], settings["overwrite"])
+        check_label_column(call.source, settings[LABEL_COLUMN], settings[OVERWRITE])
     database = call.source.entry.database if write and call.source.entry else None
-    if name := settings.get("model"):
-        call.models.require_free(name, database, settings["replace_model"])
+    if name := settings[MODEL]:
+        call.models.require_free(name, database, settings[REPLACE_MODEL])
     fitted, source = fit_source(method, call.source, settings)
     earlier = predecessors(call, source, fitted.fit.k, write)
     file = LabelFile(call.session.cleanups) if write else None
@@ -69,7 +70,7 @@ def cluster(method: Method, call: Call, *, write: bool, gather: bool) -> Cluster
     ids, names = number_clusters(tally, [predecessor for predecessor, _ in earlier])
     model = make_model(fitted, source.name, tally.sizes, ids, names)
     if file:
-        write_labels(source, settings["label_column"], file, model.ids, method.name)
+        write_labels(source, settings[LABEL_COLUMN], file, model.ids, method.name)
     if name:
         call.models.save(replace(model, name=name), database)
     return Clustering(fitted, model, gathered.finish() if gathered else None)
@@ -77,13 +78,13 @@ def cluster(method: Method, call: Call, *, write: bool, gather: bool) -> Cluster
 
 def _check(method: Method, settings: Settings) -> None:
     method.check(settings)
-    if settings["replace_model"] and not settings["model"]:
+    if settings[REPLACE_MODEL] and not settings[MODEL]:
         raise DbclustError("replace_model needs `model`, the name to store the model under.")
 
 
 def _check_writes_nothing(method: Method, settings: Settings) -> None:
     method.check(settings)
-    if settings["model"] or settings["replace_model"]:
+    if settings[MODEL] or settings[REPLACE_MODEL]:
         raise DbclustError(
             f"This form writes nothing, so it cannot store a model. Use CALL {method.name}(...), "
             f"or dbclust.{method.name}(con, ...) on a table or frame."

@@ -5,17 +5,19 @@ from functools import cached_property
 
 import numpy as np
 
-from ..agreement import adjusted_rand, overlap
-from ..errors import DbclustError, listed
+from ..core.agreement import adjusted_rand, overlap
+from ..core.errors import DbclustError, listed
+from ..core.options import MISSING, ROBUST, SAMPLE, SCALE, SEED, WEIGHTS, K
+from ..core.rows import Array, Rows, collapse, cross_table
+from ..core.settings import Settings
+from ..core.work import Work
 from ..features.association import unrelated_categories
 from ..features.encoding import Encoding, learn_encoding
 from ..features.roles import Survey, survey
 from ..features.sample import Sample, draw_sample
+from ..methods.dpcm.declaration import RHO_MIN
 from ..methods.method import Assigner, Fit, Method
-from ..options import Settings
-from ..rows import Array, Rows, collapse, cross_table
 from ..source.relation import Source
-from ..work import Work
 
 _STABLE = 0.9  # adjusted Rand index
 
@@ -66,7 +68,7 @@ def fit_source(method: Method, source: Source, settings: Settings) -> tuple[Fitt
         found = survey(source, settings)
         found.require_columns()
     with work.stage("sample"):
-        sample = draw_sample(found, settings["sample"], settings["seed"])
+        sample = draw_sample(found, settings[SAMPLE], settings[SEED])
     return fit_sample(method, found, sample, settings, work), found.source
 
 
@@ -75,13 +77,15 @@ def fit_sample(
 ) -> Fitted:
     with work.stage("encode"):
         encoding, rows, notes = encode_sample(
-            found, sample, settings, settings.get("robust", False), work
+            found, sample, settings, ROBUST in settings and settings[ROBUST], work
         )
-        if (settings["k"] or 1) > len(rows):  # the guards may have merged rows
+        if (settings[K] or 1) > len(rows):  # the guards may have merged rows
             encoding, rows, notes = encode_sample(found, sample, settings, False, work)
-    require_enough_rows(rows, settings["k"])
+    require_enough_rows(rows, settings[K])
     fit = method.fit(rows, settings, work)
-    fitted = Fitted(method, settings, encoding, rows, fit, found.notes + notes + fit.notes)
+    fitted = Fitted(
+        method, settings, encoding, rows, fit, fit.warnings + found.notes + notes + fit.notes
+    )
     if not rows.is_sample:
         return fitted
     sampled = f"fitted on a sample of {len(rows):,} of {found.source.row_count:,} rows"
@@ -100,10 +104,8 @@ def require_enough_rows(rows: Rows, k: int | None) -> None:
 def encode_sample(
     found: Survey, sample: Sample, settings: Settings, robust: bool, work: Work
 ) -> tuple[Encoding, Rows, list[str]]:
-    skips_missing = settings["missing"] == "skip"
-    encoding, numbers, codes = learn_encoding(
-        found, sample, settings["scale"], robust, skips_missing
-    )
+    skips_missing = settings[MISSING] == "skip"
+    encoding, numbers, codes = learn_encoding(found, sample, settings[SCALE], robust, skips_missing)
     rows = collapse(numbers, codes, sample.counts, encoding.space)
     rows = replace(rows, is_sample=sample.is_partial)
     notes = []
@@ -111,9 +113,9 @@ def encode_sample(
         notes.append(f"clipped far outliers in {listed(sorted(clipped))}")
     if not robust:
         return encoding, rows, notes
-    weighted = {found.source.column(name, "`weights`").name for name in settings["weights"] or ()}
+    weighted = {found.source.column(name, "`weights`").name for name in settings[WEIGHTS] or ()}
     names = np.array([each.reading.name for each in encoding.categories], object)
-    unrelated = unrelated_categories(rows, np.random.default_rng(settings["seed"]), work)
+    unrelated = unrelated_categories(rows, np.random.default_rng(settings[SEED]), work)
     unrelated &= np.array([name not in weighted for name in names], bool)
     if unrelated.any():
         notes.append(
@@ -136,9 +138,9 @@ def _instability(fitted: Fitted, work: Work) -> list[str]:
     rows, settings = fitted.rows, fitted.settings
     if len(rows) < 4 * fitted.fit.k:
         return []
-    if settings.get("rho_min") is not None:
-        settings = settings | {"k": fitted.fit.k, "rho_min": None}
-    random = np.random.default_rng(settings["seed"])
+    if settings[RHO_MIN] is not None:
+        settings = settings | {K: fitted.fit.k, RHO_MIN: None}
+    random = np.random.default_rng(settings[SEED])
     is_first = random.permutation(len(rows)) % 2 == 0
     # A row of many copies is in every sample.
     halves = [rows.take(half | (rows.twins > 0)) for half in (is_first, ~is_first)]

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from ..core.rows import Array
 from ..features.encoding import Encoding
 from ..methods.method import Assigner, Assignment
-from ..rows import Array
 from ..source.relation import Source
 from .streaming import Batch, Gathered, stream
 

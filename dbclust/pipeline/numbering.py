@@ -8,15 +8,16 @@ from itertools import count
 import numpy as np
 import pyarrow as pa
 
-from ..agreement import best_matching
-from ..calls import Call
-from ..errors import DbclustError
+from ..core.agreement import best_matching
+from ..core.errors import DbclustError
+from ..core.limits import MAX_CLUSTERS
+from ..core.options import ALIGN_TO, LABEL_COLUMN, MODEL
+from ..core.rows import Array
 from ..features.readings import INTEGER_TYPES
 from ..features.statistics import count_distinct
-from ..limits import MOST_CLUSTERS
 from ..models.model import Model
-from ..rows import Array
 from ..source.relation import Column, Source
+from .calls import Call
 from .labelling import Earlier, Tally
 
 Overlap = Counter[tuple[int, int]]
@@ -38,7 +39,7 @@ def predecessors(
 ) -> list[tuple[Predecessor, Earlier]]:
     """In order of precedence: `align_to`, the label column that is replaced, the model that is."""
     settings, found = call.settings, []
-    if name := settings["align_to"]:
+    if name := settings[ALIGN_TO]:
         if column := source.find(name):
             found.append((Predecessor(True), _from_column(source, column)))
         elif model := call.models.find(name):
@@ -48,10 +49,10 @@ def predecessors(
                 f"align_to names {name!r}, which is neither a column of {source.name} nor a stored "
                 "model. See cluster_models() for the models."
             )
-    column = source.find(settings["label_column"])
+    column = source.find(settings[LABEL_COLUMN])
     if writes_labels and not found and column and column.fitted_k == k:
         found.append((Predecessor(True), _from_column(source, column)))
-    replaced = call.models.find(settings["model"]) if settings.get("model") else None
+    replaced = call.models.find(name) if (name := settings[MODEL]) else None
     if replaced and all(source.find(name) for name in replaced.encoding.names):
         gives_ids = not found and replaced.k == k
         if gives_ids or any(replaced.names):
@@ -62,10 +63,10 @@ def predecessors(
 def _from_column(source: Source, column: Column) -> Earlier:
     is_whole = column.type_id in INTEGER_TYPES | {"double", "float"}
     if not is_whole or (
-        not column.is_ours and count_distinct(source, column.sql)[0] > MOST_CLUSTERS
+        not column.is_ours and count_distinct(source, column.sql)[0] > MAX_CLUSTERS
     ):
         raise DbclustError(
-            f"Column {column.name!r} does not hold cluster ids (at most {MOST_CLUSTERS:,} whole "
+            f"Column {column.name!r} does not hold cluster ids (at most {MAX_CLUSTERS:,} whole "
             "numbers). Set align_to to a label column or a stored model."
         )
     ids = f"coalesce(try_cast({column.sql} AS INTEGER), -1)"

@@ -6,13 +6,13 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 import pyarrow as pa
 
-from ..rows import Array
+from ..core.rows import Array
 from ..source.relation import Source
 
 Found = TypeVar("Found")
 
 _VALUES_PER_BATCH = 1 << 20
-_MOST_ROWS_PER_BATCH = 1 << 15
+_MAX_ROWS_PER_BATCH = 1 << 15
 
 
 class Batch(NamedTuple, Generic[Found]):
@@ -32,7 +32,7 @@ def stream(
         keys = batch.column(0).to_numpy().copy()  # a view would keep the whole batch alive
         return Batch(keys, chosen, process(taking_part.columns[2:]))
 
-    size = min(_VALUES_PER_BATCH // (len(values) + 2), _MOST_ROWS_PER_BATCH)
+    size = min(_VALUES_PER_BATCH // (len(values) + 2), _MAX_ROWS_PER_BATCH)
     selected = ", ".join(f"{value} AS value{at}" for at, value in enumerate(values))
     sql = f"SELECT row_key, chosen, {selected} FROM {source.relation}"
     expected = -(-source.row_count // size)

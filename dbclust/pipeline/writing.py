@@ -6,10 +6,10 @@ import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..errors import DbclustError
-from ..query import literal, quote, template
-from ..rows import Array
-from ..session import IS_DUCKDB_1
+from ..core.errors import DbclustError
+from ..core.query import literal, quote, template
+from ..core.rows import Array
+from ..core.session import IS_DUCKDB_1
 from ..source.names import CatalogEntry
 from ..source.relation import Column, Source, label_comment
 from .labelling import LabelFile

@@ -9,9 +9,9 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
-from ..errors import DbclustError
-from ..query import literal, literals, quote
-from ..session import Connection
+from ..core.errors import DbclustError
+from ..core.query import literal, literals, quote
+from ..core.session import Connection
 
 _FILE = re.compile(r"\.(csv|tsv|txt|parquet|json|jsonl|ndjson)(\.gz|\.zst)?$", re.IGNORECASE)
 _TEXT_FORMATS = ("csv", "tsv", "txt")

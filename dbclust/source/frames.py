@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from ..errors import DbclustError
-from ..integrations import is_from
-from ..query import literals, quote
+from ..core.errors import DbclustError
+from ..core.optional import is_from
+from ..core.query import literals, quote
 
 _MISSING = {"None", "nan", "<NA>", "NaT"}
 

@@ -5,9 +5,9 @@ from os import PathLike, fspath
 import duckdb
 import pyarrow as pa
 
-from ..errors import DbclustError, alternatives
-from ..query import quote
-from ..session import Session
+from ..core.errors import DbclustError, alternatives
+from ..core.query import quote
+from ..core.session import Session
 from .files import file_queries, is_file, is_text_file
 from .frames import read_frame
 from .names import CatalogEntry, fold_name, look_up

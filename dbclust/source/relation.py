@@ -8,10 +8,10 @@ from typing import Self
 
 import duckdb
 
-from ..errors import DbclustError, alternatives
-from ..limits import MOST_COLUMNS
-from ..query import template
-from ..session import Session
+from ..core.errors import DbclustError, alternatives
+from ..core.limits import MAX_COLUMNS
+from ..core.query import template
+from ..core.session import Session
 from .names import CatalogEntry, fold_name
 
 _LABEL_COMMENT = re.compile(r"dbclust labels from (\w+), k = (\d+)")
@@ -105,9 +105,9 @@ class Source:
 def describe_columns(
     names: Sequence[str], types: Sequence[duckdb.sqltypes.DuckDBPyType], entry: CatalogEntry | None
 ) -> tuple[Column, ...]:
-    if len(names) > MOST_COLUMNS + ("cluster" in names):
+    if len(names) > MAX_COLUMNS + ("cluster" in names):
         raise DbclustError(
-            f"The source has {len(names):,} columns and the limit is {MOST_COLUMNS:,}. "
+            f"The source has {len(names):,} columns and the limit is {MAX_COLUMNS:,}. "
             "Select the ones that matter into a view or table."
         )
     comments, keys = (entry.comments, entry.keys) if entry else ({}, frozenset())

@@ -8,8 +8,8 @@ from samples import create, same_partition, segments
 
 import dbclust
 from dbclust.binding.staging import result_sql
-from dbclust.calls import Effect
-from dbclust.functions import FUNCTIONS
+from dbclust.functions.registry import FUNCTIONS
+from dbclust.pipeline.calls import Effect
 
 sa = pytest.importorskip("sqlalchemy")
 orm = pytest.importorskip("sqlalchemy.orm")

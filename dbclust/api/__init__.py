@@ -1,0 +1,1 @@
+"""The Python forms, their results and pictures."""

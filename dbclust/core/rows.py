@@ -1,0 +1,116 @@
+"""Encoded rows, as every method sees them, and weighted statistics over them."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import udfs
+
+Array = NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Space:
+    """What is known of the columns."""
+
+    levels: Array  # per categorical column, how many there are
+    mismatch_weights: Array  # per categorical column, its entropy weight times the user's weight
+    category_weights: Array  # the user's weights
+    number_weights: Array  # the user's weights, which the numbers are already multiplied by
+    # Per numeric column, what a gap becomes. Under `robust`, no real value equals it.
+    gap_marks: Array | None = None
+    # Per numeric column, its feature. A place, a vector or a cyclic number has several columns,
+    # which share one scale and mean nothing alone.
+    blocks: Array | None = None
+
+    def exact(self, numbers: Array, codes: Array) -> "udfs.distance.ExactRows":
+        return udfs.distance.ExactRows(numbers, codes, self.mismatch_weights)
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Distinct rows, in an order that depends on their values alone."""
+
+    numbers: Array  # float64 [row, column], scaled
+    codes: Array  # int32 [row, column], the commonest level first; -1 is a level never seen
+    counts: Array  # float64; how many of the table's rows each stands for
+    space: Space
+    is_sample: bool = False
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    @property
+    def evidence(self) -> Array:
+        """The counts in units of the least, so that weights and repeated joins add no evidence."""
+        return np.asarray(self.counts / self.counts.min())
+
+    @property
+    def twins(self) -> Array:
+        """Per row, how many others equal it. A sample's least count stands for unseen rows."""
+        return np.asarray(self.counts - (self.counts.min() if self.is_sample else 1))
+
+    @property
+    def exact(self) -> "udfs.distance.ExactRows":
+        return self.space.exact(self.numbers, self.codes)
+
+    def take(self, chosen: Array) -> Self:
+        return replace(
+            self, numbers=self.numbers[chosen], codes=self.codes[chosen], counts=self.counts[chosen]
+        )
+
+    def subsample(self, most: int, random: np.random.Generator) -> Self:
+        """At most `most` of the rows, with counts that stand for all of them."""
+        if len(self) <= most:
+            return self
+        priority = self.counts / (1 - random.random(len(self)))
+        threshold = np.partition(priority, -most - 1)[-most - 1]
+        chosen = self.take(priority > threshold)
+        return replace(chosen, counts=np.maximum(chosen.counts, threshold), is_sample=True)
+
+    def index(self) -> "udfs.strips.Index":
+        return udfs.strips.build_index(self.numbers, self.codes, self.space.mismatch_weights)
+
+
+def value_order(numbers: Array, codes: Array) -> tuple[Array, Array]:
+    """The rows sorted by value, and where in that order each distinct row starts."""
+    bits = numbers.view(np.int64)
+    rising = bits ^ ((bits >> 63) | np.int64(-(2**63)))
+    row_bytes = np.hstack([rising.astype(">i8").view(np.uint8), codes.astype(">i4").view(np.uint8)])
+    sortable = row_bytes.view(f"V{row_bytes.shape[1]}").ravel()
+    order = np.argsort(sortable)
+    in_order = sortable[order]
+    return order, np.flatnonzero(np.r_[True, in_order[1:] != in_order[:-1]])
+
+
+def collapse(numbers: Array, codes: Array, counts: Array, space: Space) -> Rows:
+    """Merge equal rows and sort them by value."""
+    order, starts = value_order(numbers, codes)
+    first = order[starts]
+    return Rows(numbers[first], codes[first], np.add.reduceat(counts[order], starts), space)
+
+
+def quantiles(values: Array, counts: Array, fractions: Array | float) -> Array:
+    """`np.quantile` of the values, each repeated `counts` times."""
+    if (counts == counts[0]).all() and counts[0] == 1:
+        return np.asarray(2 * np.quantile(values / 2, fractions))
+    order = np.argsort(values)
+    return sorted_quantiles(values[order], np.cumsum(counts[order]), fractions, counts.sum())
+
+
+def sorted_quantiles(
+    values: Array, running_counts: Array, fractions: Array | float, total: float
+) -> Array:
+    """Quantiles among `total` values, of which these are the least, in order."""
+    place = np.asarray(fractions) * max(total - 1, 0)
+    below = np.floor(place)
+    found = np.searchsorted(running_counts, [below, below + 1], side="right")
+    lower, upper = values[np.minimum(found, len(values) - 1)] / 2  # halves cannot overflow
+    return np.asarray(2 * (lower + (place - below) * (upper - lower)))
+
+
+def cross_table(first: Array, second: Array, counts: Array, shape: tuple[int, int]) -> Array:
+    cells = first.astype(np.int64) * shape[1] + second
+    return np.bincount(cells, counts, shape[0] * shape[1]).reshape(shape)

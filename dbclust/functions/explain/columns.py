@@ -1,0 +1,54 @@
+"""`cluster_columns`: what would be used, and how."""
+
+from ...core.options import COLUMN_OPTIONS, MODEL, SOURCE
+from ...core.output import Output
+from ...features.encoding import entropy_weights
+from ...features.roles import Role, survey
+from ...pipeline.calls import Call, Effect, Function
+from .labelled import settings_for_columns
+
+
+def _columns(call: Call) -> Output:
+    found = survey(call.source, settings_for_columns(call))
+    entropies = {role.column: role.levels.entropy for role in found.used if role.levels}
+    weights = dict(zip(entropies, entropy_weights(list(entropies.values())), strict=True))
+    rows = found.source.row_count
+    return Output.of_records(
+        [
+            {
+                "column_name": role.column.name,
+                "role": "skipped" if role.reason else "numeric" if role.numbers else "categorical",
+                "reason": role.reason or _why_used(role),
+                "missing": None if role.present is None else rows - role.present,
+                "levels": role.levels and role.levels.levels + (role.levels.present < rows),
+                "entropy_weight": weights.get(role.column),
+                "type": role.column.type,
+            }
+            for role in found.roles
+        ]
+    )
+
+
+def _why_used(role: Role) -> str:
+    if role.is_role_given:
+        return "as asked"
+    return f"text that holds {role.reading.kind}s" if role.reading.pattern else "by type"
+
+
+CLUSTER_COLUMNS = Function(
+    "cluster_columns",
+    "A row per column: its role, why, and its entropy weight.",
+    Effect.REPORT,
+    (SOURCE,),
+    (*COLUMN_OPTIONS, MODEL),
+    {
+        "column_name": "VARCHAR",
+        "role": "VARCHAR",
+        "reason": "VARCHAR",
+        "missing": "BIGINT",
+        "levels": "BIGINT",
+        "entropy_weight": "DOUBLE",
+        "type": "VARCHAR",
+    },
+    _columns,
+)

@@ -1,0 +1,1 @@
+"""A page about the segments, for someone who will read one page."""

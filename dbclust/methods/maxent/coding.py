@@ -1,0 +1,71 @@
+"""Rows in the form that the kernels take."""
+
+from dataclasses import replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from ...core.rows import Array, Rows
+from ...udfs.coded import Coded
+
+_MAX_SLOTS = 4096  # a column; its rarer levels share the last
+_WIDEST_COLUMN = 4.0  # the summed deviations of the dummies of 17 equally common levels
+
+
+class Coding(NamedTuple):
+    """Numbers are centred and of unit range, so that no `scale` overflows or loses a variance."""
+
+    origin: Array
+    unit: Array
+    slots: Array  # per categorical column, how many
+
+    @classmethod
+    def of(cls, rows: Rows) -> Self:
+        unit = np.ptp(rows.numbers, axis=0)
+        origin = np.einsum("r,rc->c", rows.counts / rows.counts.sum(), rows.numbers)
+        return cls(origin, np.where(unit > 0, unit, 1), np.minimum(rows.space.levels, _MAX_SLOTS))
+
+    def apply(self, numbers: Array, codes: Array) -> tuple[Array, Array]:
+        first_slots = np.cumsum(self.slots) - self.slots
+        slots = np.where(codes < 0, -1, np.minimum(codes, self.slots - 1) + first_slots)
+        with np.errstate(over="ignore"):
+            scaled = (numbers - self.origin) / self.unit
+        return np.ascontiguousarray(scaled), np.ascontiguousarray(slots, np.int32)
+
+
+class Problem(NamedTuple):
+    """Rows, their coding, and its result."""
+
+    rows: Rows  # with the weights of many-valued columns damped
+    coding: Coding
+    coded: Coded
+
+    @classmethod
+    def of(cls, rows: Rows) -> Self:
+        coding, shares = Coding.of(rows), rows.counts / rows.counts.sum()
+        numbers, slots = coding.apply(rows.numbers, rows.codes)
+        weights = rows.space.category_weights * [_damping(column, shares) for column in slots.T]
+        coded = Coded(
+            numbers,
+            slots,
+            np.array(rows.counts, np.float64),
+            np.einsum("r,rc,rc->c", shares, numbers, numbers),
+            coding.unit,
+            np.repeat(weights, coding.slots),
+        )
+        damped = replace(rows, space=replace(rows.space, category_weights=weights))
+        return cls(damped, coding, coded)
+
+
+def _damping(slots: Array, row_shares: Array) -> float:
+    """A column's dummies spread as the root of its levels, so thousands would drown the table."""
+    shares = np.bincount(slots, row_shares)
+    spread = float(np.sqrt(shares * np.abs(1 - shares)).sum())
+    return _WIDEST_COLUMN / max(_WIDEST_COLUMN, spread)
+
+
+def evidence(rows: Rows, most: int, random: np.random.Generator) -> Rows:
+    """A sample whose counts say how much was seen, up to `most`, and not what it stands for."""
+    sample = rows.subsample(most, random)
+    unit = max(sample.counts.sum() / most, sample.counts.min() if sample.is_sample else 1)
+    return replace(sample, counts=sample.counts / unit)

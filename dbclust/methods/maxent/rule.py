@@ -1,0 +1,40 @@
+"""A fitted clustering as plain arrays: a cost rule, and the fitted rows that break it."""
+
+import numpy as np
+
+from ... import udfs
+from ...core.rows import Array, Space
+from ...core.work import Work
+from ...udfs.coded import Costs
+from ..method import Arrays, Assigner, Assignment
+from .coding import Coding, Problem
+from .partitions import cheapest
+
+
+def rule_arrays(problem: Problem, costs: Costs, labels: Array, work: Work) -> Arrays:
+    rows, coding, coded = problem
+    is_exception = cheapest(coded.numbers, coded.slots, costs, work)[0] != labels
+    exceptions = {
+        "exception_numbers": rows.numbers[is_exception],
+        "exception_codes": rows.codes[is_exception],
+        "exception_labels": labels[is_exception],
+    }
+    return coding._asdict() | costs._asdict() | exceptions
+
+
+def cheapest_label(arrays: Arrays, space: Space) -> Assigner:
+    """A row takes its cheapest cluster. A fitted row keeps the label that it was fitted with."""
+    coding = Coding(*(arrays[name] for name in Coding._fields))
+    costs = Costs(*(arrays[name] for name in Costs._fields))
+    exception_labels, exceptions = arrays["exception_labels"], None
+    if len(exception_labels):
+        exceptions = udfs.lookup.row_table(arrays["exception_numbers"], arrays["exception_codes"])
+
+    def assign(numbers: Array, codes: Array) -> Assignment:
+        labels, _ = cheapest(*coding.apply(numbers, codes), costs)
+        if exceptions:
+            equal = udfs.lookup.find_rows(exceptions, numbers, codes)
+            labels = np.where(equal < 0, labels, exception_labels[equal])
+        return Assignment(labels, {})
+
+    return assign

@@ -1,0 +1,98 @@
+"""Rows and prototypes in the form that the kernel reads."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from ... import udfs
+from ...core.rows import Array, Rows, Space
+
+_NO_SUMS = np.zeros((0, 0))
+
+
+class Prototypes(NamedTuple):
+    means: Array  # [vector, column, lane]; lanes beyond k cost infinitely much
+    table: Array  # [vector, slot, lane]
+
+
+def slot_edges(space: Space) -> Array:
+    return np.asarray(np.r_[0, np.cumsum(space.levels + 1)], np.int64)
+
+
+@dataclass(frozen=True)
+class Problem:
+    numbers: Array  # float32, less the origin
+    slots: Array
+    counts: Array
+    origin: Array
+    edges: Array
+    weights: Array  # per categorical column
+    use_modes: bool = False
+    fuzziness: float = 1.0
+
+    @classmethod
+    def of(cls, rows: Rows, weights: Array | None = None, origin: Array | None = None) -> Self:
+        """By default the problem of k-means, on dummy-coded categories."""
+        origin = udfs.strips.central_values(rows.numbers) if origin is None else origin
+        numbers = udfs.strips.to_points(rows.numbers, rows.codes, origin).numbers
+        edges = slot_edges(rows.space)
+        slots = (rows.codes + (edges[:-1] + 1).astype(np.int32)).view(np.uint32)
+        weights = rows.space.category_weights**2 if weights is None else weights
+        return cls(numbers, slots, rows.counts, origin, edges, weights)
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    def take(self, rows: Array | slice) -> Self:
+        return replace(
+            self, numbers=self.numbers[rows], slots=self.slots[rows], counts=self.counts[rows]
+        )
+
+    def new_sums(self, k: int) -> Array:
+        return np.zeros((k, 1 + self.numbers.shape[1] + self.edges[-1]))
+
+    def sums_of_rows(self, rows: Array) -> Array:
+        """Clusters of one row each."""
+        sums, numeric = self.new_sums(len(rows)), self.numbers.shape[1]
+        sums[:, 0], sums[:, 1 : 1 + numeric] = 1, self.numbers[rows]
+        sums[np.arange(len(rows))[:, None], 1 + numeric + self.slots[rows]] = 1
+        return sums
+
+    def prototypes(self, sums: Array) -> Prototypes:
+        width = udfs.lanes.WIDTH
+        vectors = -(-len(sums) // width)
+        prototypes = Prototypes(
+            np.full((vectors, self.numbers.shape[1], width), np.inf, np.float32),
+            np.full((vectors, self.edges[-1], width), np.inf, np.float32),
+        )
+        self.update(prototypes, sums)
+        return prototypes
+
+    def update(self, prototypes: Prototypes, sums: Array) -> None:
+        udfs.prototypes.update(sums, self.edges, self.weights, self.use_modes, *prototypes)
+
+    def sweep(
+        self,
+        prototypes: Prototypes,
+        labels: Array,
+        sums: Array = _NO_SUMS,
+        costs: Array | None = None,
+    ) -> tuple[float, int]:
+        if costs is None:
+            costs = np.empty((1, len(prototypes.means), udfs.lanes.WIDTH), np.float32)
+        fuzziness = self.fuzziness if len(sums) else 1.0
+        return udfs.prototypes.sweep(
+            self.numbers, self.slots, self.counts, *prototypes, fuzziness, labels, costs, sums
+        )
+
+    def labels(self, prototypes: Prototypes) -> Array:
+        labels = np.zeros(len(self), np.int32)
+        self.sweep(prototypes, labels)
+        return labels
+
+    def costs(self, prototypes: Prototypes, k: int) -> Array:
+        """Indexed [row, cluster]."""
+        costs = np.empty((len(self), len(prototypes.means), udfs.lanes.WIDTH), np.float32)
+        self.sweep(prototypes, np.zeros(len(self), np.int32), costs=costs)
+        return costs.reshape(len(self), costs.shape[1] * costs.shape[2])[:, :k]
