@@ -1,6 +1,6 @@
 """What a method declares. Its SQL, Python and command-line forms are all made from this."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -64,6 +64,16 @@ class Method:
     tables: Mapping[str, Table] = field(default_factory=dict)
     # The arrays without any rows of the table; None if the assigner needs those.
     without_rows: Callable[[Arrays], Arrays | None] = lambda arrays: arrays
+    # For a method whose costly stages do not depend on k: runs those, and returns the rest.
+    staged: Callable[[Rows, Settings, Work], Callable[[int | None], Fit]] | None = None
+
+    def fit_each(
+        self, rows: Rows, settings: Settings, ks: Iterable[int | None], work: Work
+    ) -> list[Fit]:
+        """The fit that each k gives; None is the automatic one."""
+        if self.staged:
+            return list(map(self.staged(rows, settings, work), ks))
+        return [self.fit(rows, settings | {options.K: k}, work) for k in ks]
 
     @property
     def options(self) -> tuple[Option[Any], ...]:
