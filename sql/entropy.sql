@@ -11,4 +11,4 @@ SELECT
     markers,
     like_numbers,
     like_uuids
-FROM (SELECT *, 1 - present::DOUBLE / $row_count AS gaps FROM ($levels))
+FROM (SELECT *, 1 - mass::DOUBLE / $total AS gaps FROM ($levels))

@@ -4,6 +4,7 @@ SELECT
     feature,
     $key AS key,
     sum(copies)::BIGINT AS copies,
+    sum(mass)::DECIMAL(38, 0) AS mass,
     bool_or(spelling <> $trimmed) AS is_padded,
     bool_or(regexp_full_match(spelling, '[A-Z]{2}') AND spelling <> 'NA') AS is_code
 FROM ($spellings)

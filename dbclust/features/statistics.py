@@ -1,7 +1,8 @@
 """Exact statistics of whole columns, from SQL. None depends on the order of rows."""
 
+import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..core.query import literal, literals, template
 from ..source.relation import Column, Source
@@ -17,13 +18,16 @@ from .readings import (
 )
 
 _FEW_ROWS = 5_000
+_WEIGHT_BITS = 60  # the greatest weight still fits a BIGINT
 _COLUMNS_PER_SCAN = 32  # grouping sets cost the square of their number
 _MERGE_RANGES = merge_sql("place", total="present", least="low", greatest="high")
-_MERGE_FREQUENCIES = merge_sql("feature", "key", total="copies", some="is_padded is_code")
+_MERGE_FREQUENCIES = merge_sql(
+    "feature", "key", total="copies", wide_total="mass", some="is_padded is_code"
+)
 _MERGE_LEVELS = merge_sql(
     "feature",
     total="present levels markers like_numbers",
-    wide_total="terms",
+    wide_total="mass terms",
     some="is_padded has_codes",
     every="like_uuids",
 )
@@ -73,25 +77,54 @@ def count_distinct(source: Source, number: str) -> tuple[int, bool]:
     return distinct, bool(are_whole)
 
 
-def count_levels(source: Source, columns: Sequence[tuple[Reading, Column]]) -> list[Levels]:
+class _Mass(NamedTuple):
+    """Row weights as whole numbers, whose sums do not depend on the order of rows."""
+
+    of_row: str
+    of_group: str
+    total: int
+
+
+def _mass(source: Source, weight: str | None) -> _Mass:
+    if weight is None:
+        return _Mass("1", "count(*)", source.row_count)
+
+    def ask(aggregate: str, merge: str) -> Any:
+        sql = f"SELECT {aggregate} AS answer FROM {source.rows}"
+        return source.session.rows(source.session.by_parts(sql, merge))[0][0]
+
+    exponent = math.frexp(ask(f"max({weight})", merge_sql(greatest="answer")) or 1)[1]
+    of_row = f"(({weight})::DOUBLE / pow(2, {exponent - 1}) * pow(2, {_WEIGHT_BITS}))::BIGINT"
+    return _Mass(of_row, "sum(weight)", int(ask(f"sum({of_row})", merge_sql(wide_total="answer"))))
+
+
+def count_levels(
+    source: Source, columns: Sequence[tuple[Reading, Column]], weight: str | None = None
+) -> list[Levels]:
+    """`weight` is SQL for a row's weight. It counts in the entropy; the other figures are rows."""
+    if not columns:
+        return []
+    mass = _mass(source, weight)
     found: dict[str, Levels] = {}
     alike: dict[str, list[Column]] = {}
     for reading, column in columns:
         alike.setdefault(key_sql(reading, "spelling"), []).append(column)
     for key, group in alike.items():
         for start in range(0, len(group), _COLUMNS_PER_SCAN):
-            sql = _levels_sql(source, key, group[start : start + _COLUMNS_PER_SCAN])
+            sql = _levels_sql(source, key, group[start : start + _COLUMNS_PER_SCAN], mass)
             found |= {feature: Levels(*rest) for feature, *rest in source.session.rows(sql)}
     return [found.get(column.sql, Levels()) for _, column in columns]
 
 
-def _levels_sql(source: Source, key: str, columns: list[Column]) -> str:
+def _levels_sql(source: Source, key: str, columns: list[Column], mass: _Mass) -> str:
     spellings = template(
         "spellings_stacked" if source.row_count <= _FEW_ROWS else "spellings_by_sets",
         feature=" ".join(f"WHEN {each.sql} IS NOT NULL THEN '{each.sql}'" for each in columns),
         features=[literal(column.sql) for column in columns],
         columns=[column.sql for column in columns],
         texts=(f"{text_sql(column)} AS {column.sql}" for column in columns),
+        weight=mass.of_row,
+        mass=mass.of_group,
         rows=source.rows,
     )
     frequencies = template(
@@ -102,7 +135,7 @@ def _levels_sql(source: Source, key: str, columns: list[Column]) -> str:
         return template(
             "levels",
             frequencies=counted,
-            row_count=source.row_count,
+            total=f"{mass.total}::DOUBLE",
             markers=literals(NUMBER_MARKERS),
             like_number=literal(LIKE_NUMBER),
         )
@@ -110,4 +143,4 @@ def _levels_sql(source: Source, key: str, columns: list[Column]) -> str:
     levels = source.session.by_groups(
         frequencies, _MERGE_FREQUENCIES, "key", summary, _MERGE_LEVELS
     )
-    return template("entropy", levels=levels, row_count=source.row_count)
+    return template("entropy", levels=levels, total=f"{mass.total}::DOUBLE")
