@@ -19,6 +19,9 @@ from ..source.names import fold_name, split_name
 from ..source.relation import Column, Source
 
 LABEL = "cluster"
+# In the `Output` of a function that is `by_group`: each row's group, as the list of its columns'
+# values cast to VARCHAR. It is not declared in `columns`, and is not read when there are no groups.
+GROUP = "dbclust_group"
 
 
 class Effect(Enum):
@@ -53,6 +56,7 @@ class Function:
     run: Callable[[Call], Output]
     check: Callable[[Settings], None] = lambda settings: None
     instead: str = ""  # for Effect.WRITE on a source: the form that writes nothing
+    by_group: bool = False  # whether the result starts with the columns of its `GROUP`
 
     @property
     def has_source(self) -> bool:
