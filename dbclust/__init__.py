@@ -1,31 +1,39 @@
 """Clustering for mixed numeric and categorical tables, inside DuckDB."""
 
-from collections.abc import Callable
 from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import duckdb
 
-from .api.python import twin
-from .api.result import Result
+from .api.functions import *  # noqa: F403
+from .api.result import Result as Result
 from .binding.installation import install_on
-from .core.errors import DbclustError
+from .core.errors import DbclustError as DbclustError
 from .core.optional import is_from
-from .core.version import __version__
-from .functions.registry import FUNCTIONS
+from .core.version import __version__ as __version__
+from .functions.registry import FUNCTIONS as FUNCTIONS
 from .integrations.jupysql import adapt_jupysql
-from .methods import METHODS
+from .methods import METHODS as METHODS
 
-__all__ = ["METHODS", "DbclustError", "Result", "__version__", "connect", "install"]
-__all__ += list(FUNCTIONS)
+if not TYPE_CHECKING:  # a type checker cannot follow a computed list, and would hide the functions
+    __all__ = ["METHODS", "DbclustError", "Result", "__version__", "connect", "install"]
+    __all__ += list(FUNCTIONS)
 
 _Target = TypeVar("_Target")
 
 
 def install(con: _Target) -> _Target:
-    """Add dbclust's SQL functions to a DuckDB connection, or to all of a SQLAlchemy engine's.
+    """Add dbclust's SQL functions to a connection. Nothing is stored in the database.
 
-    Nothing is stored in the database.
+    Parameters
+    ----------
+    con
+        A DuckDB connection or cursor, or a SQLAlchemy engine for all of its connections.
+
+    Returns
+    -------
+    con
+        The same object.
     """
     if isinstance(con, duckdb.DuckDBPyConnection):
         install_on(con)
@@ -44,12 +52,20 @@ def install(con: _Target) -> _Target:
 def connect(
     database: str | PathLike[str] = ":memory:", read_only: bool = False, **options: Any
 ) -> duckdb.DuckDBPyConnection:
-    """`duckdb.connect`, with the SQL functions installed."""
+    """`duckdb.connect`, with the SQL functions installed.
+
+    Parameters
+    ----------
+    database
+        A database file; by default a database in memory.
+    read_only
+        Open it for reading only.
+    **options
+        Passed to `duckdb.connect`, such as `config`.
+
+    Returns
+    -------
+    duckdb.DuckDBPyConnection
+        An ordinary connection.
+    """
     return install(duckdb.connect(str(database), read_only, **options))
-
-
-globals().update({name: twin(each, METHODS.get(name)) for name, each in FUNCTIONS.items()})
-
-if TYPE_CHECKING:
-
-    def __getattr__(name: str) -> Callable[..., Any]: ...

@@ -1,11 +1,23 @@
-"""Writes docs/reference.md from the declarations: python docs/make_reference.py"""
+"""Writes docs/reference.md and the type stubs from the declarations: python docs/make_reference.py"""
 
+import inspect
+import textwrap
 from pathlib import Path
 
+import dbclust
 from dbclust import FUNCTIONS, METHODS
 from dbclust.pipeline.calls import Effect
+from dbclust.sklearn import ESTIMATORS
 
-PATH = Path(__file__).with_name("reference.md")
+ROOT = Path(__file__).parents[1]
+STUB_HEADER = """\
+# Written by docs/make_reference.py. Edit the declarations, not this file.
+# ruff: noqa
+# fmt: off
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
+from typing import Any, Literal
+"""
 INTRODUCTION = """\
 # Reference
 
@@ -53,7 +65,7 @@ def columns(function):
     return f"{start} {listed}."
 
 
-def render():
+def reference():
     common = [
         option
         for option in METHODS["dpcm"].options
@@ -84,5 +96,59 @@ def render():
     return "\n\n".join(parts) + "\n"
 
 
+def definition(name, function):
+    """A `def` line, with a parameter on each line."""
+    signature, lines = inspect.signature(function), []
+    for each in signature.parameters.values():
+        if each.kind is each.KEYWORD_ONLY and "*" not in lines:
+            lines.append("*")
+        annotation = "" if each.annotation is each.empty else f": {each.annotation}"
+        default = "" if each.default is each.empty else f" = {each.default!r}"
+        lines.append(each.name + annotation + default)
+    parameters = "".join(f"    {line},\n" for line in lines)
+    return f"def {name}(\n{parameters}) -> {signature.return_annotation}:"
+
+
+def indented(*parts):
+    return textwrap.indent("\n".join(parts), "    ")
+
+
+def docstring(documented):
+    return '"""' + documented.__doc__.replace("\\", "\\\\") + '\n"""'
+
+
+def function_stubs():
+    imports = (
+        "import pyarrow as pa\n\nfrom .inputs import Database, Source\nfrom .result import Result"
+    )
+    functions = {name: getattr(dbclust, name) for name in FUNCTIONS}
+    stubs = [
+        f"{definition(name, each)}\n{indented(docstring(each))}" for name, each in functions.items()
+    ]
+    return stub_file(imports, functions, stubs)
+
+
+def estimator_stubs():
+    imports = "import numpy as np\n\nfrom .api.estimators import ESTIMATORS, Clusterer"
+    stubs = [
+        f"class {name}(Clusterer):\n"
+        + indented(docstring(each), "", definition("__init__", each.__init__) + " ...")
+        for name, each in ESTIMATORS.items()
+    ]
+    return stub_file(imports, ["ESTIMATORS", *ESTIMATORS], stubs)
+
+
+def stub_file(imports, names, stubs):
+    exported = "__all__ = [\n" + indented(*(f'"{name}",' for name in names)) + "\n]"
+    return "\n\n".join([f"{STUB_HEADER}\n{imports}", exported, *stubs]) + "\n"
+
+
+GENERATED = {
+    "docs/reference.md": reference,
+    "dbclust/api/functions.pyi": function_stubs,
+    "dbclust/sklearn.pyi": estimator_stubs,
+}
+
 if __name__ == "__main__":
-    PATH.write_text(render())
+    for path, render in GENERATED.items():
+        (ROOT / path).write_text(render(), "utf-8")

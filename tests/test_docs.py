@@ -62,6 +62,7 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-def test_the_reference_is_current():
-    maker = runpy.run_path(str(ROOT / "docs" / "make_reference.py"))
-    assert maker["PATH"].read_text() == maker["render"](), "run python docs/make_reference.py"
+def test_the_reference_and_the_stubs_are_current():
+    generated = runpy.run_path(str(ROOT / "docs" / "make_reference.py"))["GENERATED"]
+    for path, render in generated.items():
+        assert (ROOT / path).read_text("utf-8") == render(), "run python docs/make_reference.py"

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import cached_property
 from os import PathLike
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Literal
 
 import duckdb
 import pyarrow as pa
 
+from ..core.errors import DbclustError
 from ..core.output import Output
 from ..core.rows import Array
 from ..core.work import Work
 from ..functions.explain.labelled import LabelledRows, from_fit
 from ..models.files import write_model
 from ..models.model import SUMMARY_COLUMNS
+from ..models.tables import from_tables, to_tables
 from ..pipeline.calls import LABEL
 from ..pipeline.clustering import Clustering
 
@@ -23,7 +26,19 @@ if TYPE_CHECKING:
 
 
 class Result:
-    """A clustering. It holds no connection, so it outlives the database."""
+    """A clustering. It holds no connection, so it outlives the database, and can be pickled.
+
+    Attributes
+    ----------
+    method
+        The name of the method.
+    k
+        The number of clusters.
+    notes
+        Warnings, then what was skipped, filled, clipped or sampled.
+    seconds
+        The time of each stage.
+    """
 
     def __init__(self, clustering: Clustering, work: Work) -> None:
         self.clustering = clustering
@@ -31,7 +46,7 @@ class Result:
         self.method = self.model.method.name
         self.k = self.model.k
         self.notes = self.model.notes
-        self.seconds = work.seconds  # by stage
+        self.seconds = work.seconds
         self._threads = work.threads
 
     @cached_property
@@ -39,7 +54,7 @@ class Result:
         """A row per cluster, as CALL returns it."""
         return Output.of(self.model.summary()).table(SUMMARY_COLUMNS)
 
-    @property
+    @cached_property
     def labels(self) -> Array:
         """A label per row, in source order; -1 for NULL."""
         return self.clustering.labels
@@ -63,12 +78,31 @@ class Result:
         return from_fit(self.clustering.fitted, self.model)
 
     def export(self, path: str | PathLike[str], overwrite: bool = False) -> None:
-        """Write the model to a file that `cluster_import` reads."""
+        """Write the model to a file that `cluster_import` reads.
+
+        Parameters
+        ----------
+        path
+            The file.
+        overwrite
+            Replace the file if it exists.
+        """
         with duckdb.connect() as con:
             write_model(con, self.model, path, overwrite)
 
-    def plot(self, kind: str | None = None) -> Picture:
-        """One of 'decision', 'gamma' (both for dpcm), 'profile' and 'map'; by default all."""
+    def plot(self, kind: Literal["decision", "gamma", "profile", "map"] | None = None) -> Picture:
+        """Draw the clusters. Needs the `plot` extra.
+
+        Parameters
+        ----------
+        kind
+            One panel, or by default all. Only `dpcm` has 'decision' and 'gamma'.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            It shows itself in a notebook; `savefig` writes it to a file.
+        """
         from .plots.figures import draw
 
         return draw(self, kind)
@@ -78,6 +112,18 @@ class Result:
         from .plots.page import report_page
 
         return report_page(self)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Values only: a fit holds functions and compiled kernels."""
+        for name, member in vars(Result).items():
+            if isinstance(member, cached_property):
+                with suppress(DbclustError):  # the rows of a run on Dask are not here
+                    getattr(self, name)
+        state = {name: value for name, value in vars(self).items() if name != "clustering"}
+        return state | {"model": (self.model.name, to_tables(self.model))}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, model=from_tables(*state["model"]))
 
     def _repr_html_(self) -> str:
         from .plots.page import summary_html
