@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
 
 from ..core.errors import DbclustError
+from ..core.options import CATEGORICAL, COLUMNS, EXCLUDE, NUMERICAL
 from ..core.rows import Array, Space
+from ..core.settings import Option
 from ..source.relation import Column, Source
 from .categories import Category
 from .numbers import Number
@@ -22,6 +24,19 @@ _FEW_ROWS = 5_000
 
 
 @dataclass(frozen=True)
+class Feature:
+    """One column as the user sees it, and where it lies in the arrays."""
+
+    name: str
+    kind: str  # number, ordinal, cyclic, geo, tags, vector or category
+    columns: tuple[str, ...]  # of the source: two for geo, else one
+    coder: Number | Category
+    values: slice  # of `Encoding.values_sql`
+    numbers: slice  # of the columns of `numbers`; empty for a category
+    code: int | None = None  # a category's column of `codes`
+
+
+@dataclass(frozen=True)
 class Encoding:
     numbers: tuple[Number, ...]
     categories: tuple[Category, ...]
@@ -31,6 +46,41 @@ class Encoding:
     @property
     def readings(self) -> list[Reading]:
         return [each.reading for each in self.numbers] + [each.reading for each in self.categories]
+
+    @cached_property
+    def features(self) -> tuple[Feature, ...]:
+        """In the order of the arrays: those in `numbers`, then those in `codes`."""
+        features, split = [], len(self.numbers)
+        coders: list[Number | Category] = [*self.numbers, *self.categories]
+        for at, coder in enumerate(coders):
+            name, own = coder.reading.name, slice(at, at + 1)
+            if at < split:
+                features.append(Feature(name, "number", (name,), coder, own, own))
+            else:
+                empty = slice(0, 0)
+                features.append(Feature(name, "category", (name,), coder, own, empty, at - split))
+        return tuple(features)
+
+    @cached_property
+    def owners(self) -> Array:
+        """Per column of `numbers` and then of `codes`, the place of its feature in `features`."""
+        widths = [each.numbers.stop - each.numbers.start or 1 for each in self.features]
+        return np.repeat(np.arange(len(widths)), widths)
+
+    @property
+    def clipped(self) -> list[str]:
+        """The features whose far outliers are clipped."""
+        return [each.reading.name for each in self.numbers if each.is_clipped]
+
+    @property
+    def role_options(self) -> dict[Option[Any], Any]:
+        """The options that choose these columns again, in the same roles."""
+        return {
+            COLUMNS: list(self.names),
+            EXCLUDE: None,
+            NUMERICAL: [each.reading.name for each in self.numbers],
+            CATEGORICAL: [each.reading.name for each in self.categories],
+        }
 
     @cached_property
     def space(self) -> Space:

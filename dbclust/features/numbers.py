@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 
 from ..core.rows import Array, sorted_quantiles
-from .readings import Reading, number_text
+from ..source.relation import Column
+from .readings import Reading, number_sql, number_text
 from .statistics import Range
 
 _TAIL = 0.01  # the share of rows at each end that is not the bulk
@@ -32,6 +33,10 @@ class Number:
     @property
     def is_clipped(self) -> bool:
         return bool(np.isfinite([self.floor, self.ceiling]).any())
+
+    def value_sql(self, column: Column) -> str:
+        """A finite DOUBLE or NULL: what `scaled` takes."""
+        return number_sql(self.reading, column)
 
     def scaled(self, values: Array) -> Array:
         values = np.where(np.isnan(values), self.fill, values)

@@ -1,6 +1,6 @@
 """Which columns are numbers, which are categories, and which are skipped, and why."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
 from ..core.errors import DbclustError, listed
@@ -10,9 +10,11 @@ from ..core.options import (
     CATEGORICAL,
     COLUMNS,
     EXCLUDE,
+    GROUP_BY,
     LABEL_COLUMN,
     MISSING,
     NUMERICAL,
+    ROW_WEIGHT,
     TRUTH,
     WEIGHTS,
     K,
@@ -26,8 +28,9 @@ from .statistics import Levels, Range, count_levels, exact_minimum, measure_rang
 from .text_values import read_text, refuse_total_row
 
 LEFT_OUT, LABELS, CONSTANT = "left out", "labels", "constant"
+GROUPS, ROW_WEIGHTS = "group_by", "row_weight"
+_UNREMARKABLE = (None, LEFT_OUT, LABELS, GROUPS, ROW_WEIGHTS)
 _IDENTIFIER = "identifier"
-# A table that holds all of one set was saved from our own output.
 _OUR_OUTPUTS = (
     ("rho", "delta", "gamma", "is_centre", "is_halo"),
     ("membership", "memberships"),
@@ -54,6 +57,17 @@ class Role:
         return self.reading, self.column
 
     @property
+    def kind(self) -> str:
+        """As `Feature.kind`."""
+        return "number" if self.reading.is_numeric else "category"
+
+    @property
+    def why_used(self) -> str:
+        if self.is_role_given:
+            return "as asked"
+        return f"text that holds {self.reading.kind}s" if self.reading.pattern else "by type"
+
+    @property
     def present(self) -> int | None:
         found = self.numbers or self.levels
         return found.present if found else None
@@ -77,8 +91,11 @@ class Survey:
             )
 
 
-def survey(source: Source, settings: Settings) -> Survey:
-    roles = _roles_by_options(source, settings)
+def survey(
+    source: Source, settings: Settings, our_outputs: Iterable[Collection[str]] = _OUR_OUTPUTS
+) -> Survey:
+    """A table that holds all the columns of one of `our_outputs` was saved from that output."""
+    roles = _roles_by_options(source, settings, our_outputs)
     source.require_rows()
     if source.is_text_file:
         refuse_total_row(source)
@@ -97,7 +114,7 @@ def survey(source: Source, settings: Settings) -> Survey:
     if settings[K] == 1 and not _used(roles):
         for role in roles:
             role.reason = None if role.reason == CONSTANT else role.reason
-    skipped = [role for role in roles if role.reason not in (None, LEFT_OUT, LABELS)]
+    skipped = [role for role in roles if role.reason not in _UNREMARKABLE]
     return Survey(source, roles, [f"skipped {_reasons(skipped)}"] * bool(skipped) + notes)
 
 
@@ -114,7 +131,9 @@ def _reasons(roles: list[Role]) -> str:
     return _some(f"{role.column.name} ({role.reason})" for role in roles)
 
 
-def _roles_by_options(source: Source, settings: Settings) -> list[Role]:
+def _roles_by_options(
+    source: Source, settings: Settings, our_outputs: Iterable[Collection[str]]
+) -> list[Role]:
     def named(option: Option[list[str] | None]) -> set[Column]:
         return {source.column(name, f"`{option.name}`") for name in settings[option] or ()}
 
@@ -127,8 +146,11 @@ def _roles_by_options(source: Source, settings: Settings) -> list[Role]:
         raise DbclustError(f"{names} cannot be both `categorical` and `numerical`. Name it in one.")
     label_names = ["cluster", settings[LABEL_COLUMN], settings[ALIGN_TO], settings[TRUTH]]
     labels = {fold_name(name) for name in label_names if name}
-    for outputs in _OUR_OUTPUTS:
+    for outputs in our_outputs:
         labels |= set(outputs) if all(map(source.find, outputs)) else set()
+    set_aside = dict.fromkeys(named(GROUP_BY), GROUPS)
+    if row_weight := settings[ROW_WEIGHT]:
+        set_aside[source.column(row_weight, "`row_weight`")] = ROW_WEIGHTS
     roles = []
     for column in source.columns:
         kind, weight = natural_kind(column), weights.get(column, 1.0)
@@ -137,7 +159,9 @@ def _roles_by_options(source: Source, settings: Settings) -> list[Role]:
         role.is_asked_for = role.is_role_given or column in wanted or column in weights
         name = fold_name(column.name)
         is_left_out = settings[COLUMNS] is not None and column not in wanted
-        if is_left_out or column in excluded or not weight:
+        if column in set_aside:
+            role.reason = set_aside[column]
+        elif is_left_out or column in excluded or not weight:
             role.reason = LEFT_OUT
         elif column not in wanted and (
             column.is_ours or name in labels or name.startswith("dbclust_")
