@@ -1,4 +1,4 @@
--- Stored models, format 1. docs/models.md describes every column.
+-- Stored models, format 2. docs/models.md describes every column.
 CREATE SCHEMA IF NOT EXISTS $schema;
 
 CREATE TABLE IF NOT EXISTS $schema.models (
@@ -10,7 +10,20 @@ CREATE TABLE IF NOT EXISTS $schema.models (
     created_at TIMESTAMP,
     rows_fitted BIGINT,
     settings VARCHAR,
-    notes VARCHAR
+    notes VARCHAR,
+    fit_id VARCHAR,
+    group_types VARCHAR[],
+    shared_notes VARCHAR[]
+);
+
+CREATE TABLE IF NOT EXISTS $schema.groups (
+    model VARCHAR,
+    position INTEGER,
+    key VARCHAR[],
+    rows_fitted BIGINT,
+    warnings VARCHAR[],
+    remarks VARCHAR[],
+    has_structure BOOLEAN
 );
 
 CREATE TABLE IF NOT EXISTS $schema.columns (
@@ -31,7 +44,9 @@ CREATE TABLE IF NOT EXISTS $schema.columns (
     floor DOUBLE,
     ceiling DOUBLE,
     knots DOUBLE[],
-    ranks DOUBLE[]
+    ranks DOUBLE[],
+    details VARCHAR,
+    group_position INTEGER
 );
 
 CREATE TABLE IF NOT EXISTS $schema.levels (
@@ -40,7 +55,8 @@ CREATE TABLE IF NOT EXISTS $schema.levels (
     column_name VARCHAR,
     code INTEGER,
     key VARCHAR,
-    spelling VARCHAR
+    spelling VARCHAR,
+    group_position INTEGER
 );
 
 CREATE TABLE IF NOT EXISTS $schema.clusters (
@@ -49,7 +65,10 @@ CREATE TABLE IF NOT EXISTS $schema.clusters (
     cluster INTEGER,
     name VARCHAR,
     size BIGINT,
-    centre MAP(VARCHAR, VARCHAR)
+    centre MAP(VARCHAR, VARCHAR),
+    description VARCHAR,
+    weight DOUBLE,
+    group_position INTEGER
 );
 
 CREATE TABLE IF NOT EXISTS $schema.arrays (
@@ -59,5 +78,6 @@ CREATE TABLE IF NOT EXISTS $schema.arrays (
     name VARCHAR,
     dtype VARCHAR,
     shape BIGINT[],
-    elements DOUBLE[]
+    elements DOUBLE[],
+    group_position INTEGER
 );

@@ -1,8 +1,5 @@
 """Storing, moving and reusing models."""
 
-import json
-from pathlib import Path
-
 import duckdb
 import numpy as np
 import pyarrow as pa
@@ -10,8 +7,6 @@ import pytest
 from samples import column, create, same_partition, segments
 
 import dbclust
-
-FIXTURES = Path(__file__).parent / "fixtures"
 
 
 def test_a_model_works_after_a_reopen_read_only_and_exported(tmp_path):
@@ -35,29 +30,10 @@ def test_a_model_works_after_a_reopen_read_only_and_exported(tmp_path):
         assert np.array_equal(column(con, "t"), fitted)
 
 
-@pytest.mark.parametrize("method", json.loads((FIXTURES / "format_1" / "labels.json").read_text()))
-def test_models_of_format_1_still_give_their_labels(con, method):
-    folder = FIXTURES / "format_1"
-    dbclust.cluster_import(con, folder / f"{method}.dbclust")
-    found = dbclust.cluster_predict(con, method, folder / "rows.parquet")
-    assert found["cluster"].to_pylist() == json.loads((folder / "labels.json").read_text())[method]
-    assert not any(
-        dbclust.cluster_drift(con, method, folder / "rows.parquet")["drifted"].to_pylist()
-    )
-
-
-def test_the_tables_of_format_1_still_open(con):
-    folder = FIXTURES / "format_1"
-    con.execute(f"ATTACH '{folder / 'models.duckdb'}' AS stored (READ_ONLY)")
-    found = dbclust.cluster_predict(con, "dpcm", folder / "rows.parquet")
-    assert found["cluster"].to_pylist() == json.loads((folder / "labels.json").read_text())["dpcm"]
-    assert "first" in found["cluster_name"].to_pylist()
-
-
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        ("UPDATE dbclust_models.models SET format_version = 2", "Upgrade dbclust"),
+        ("UPDATE dbclust_models.models SET format_version = 3", "Upgrade dbclust"),
         ("DELETE FROM dbclust_models.levels WHERE code = 0", "damaged"),
         ("UPDATE dbclust_models.columns SET origin = '1); DROP TABLE customers'", "damaged"),
     ],

@@ -116,4 +116,4 @@ def _run(
             tasks.submit(write_partition, *pair, ids, settings[LABEL_COLUMN], staging)
             for pair in zip(partitions, labelled, strict=True)
         ]
-        return Clustering(fitted, model, None), tasks.gather(writes)
+        return Clustering({(): fitted}, model, None), tasks.gather(writes)

@@ -29,10 +29,13 @@ def _drift(call: Call) -> Output:
     def measure(values: list[pa.Array]) -> Moments:
         numbers, codes = encoding.encode(values)
         rows = Rows(numbers, codes, np.ones(len(numbers)), encoding.space)
-        return model.baseline.fences.moments(rows, model.assign(numbers, codes).labels)
+        return model.only.baseline.fences.moments(rows, model.only.assign(numbers, codes).labels)
 
     batches = stream(source, encoding.values_sql(source), measure)
-    then, now = model.baseline.moments, reduce(Moments.plus, (batch.found for batch in batches))
+    then, now = (
+        model.only.baseline.moments,
+        reduce(Moments.plus, (batch.found for batch in batches)),
+    )
     share_then, share_now = model.sizes / model.sizes.sum(), now.rows / now.rows.sum()
     outliers_then, outliers_now = (each.outliers / np.maximum(each.rows, 1) for each in (then, now))
     shifts = _shifts(then, now)

@@ -31,7 +31,8 @@ def _name(call: Call) -> Output:
             f"Model {model.name!r} has no cluster {listed(sorted(unknown))}. Its clusters are "
             f"{listed(np.sort(model.ids).tolist())}."
         )
-    model = replace(model, names=[names.get(*old) for old in zip(ids, model.names, strict=True)])
+    titles = [names.get(*old) for old in zip(ids, model.names, strict=True)]
+    model = replace(model, segmentations={(): replace(model.only, names=titles)})
     call.models.save(model, call.models.database_of(model.name))
     return Output.of(model.summary())
 

@@ -11,6 +11,7 @@ from ..core.rows import Array
 from ..models.model import SUMMARY_COLUMNS, Model
 from ..pipeline.calls import LABEL, Call, Effect, Function
 from ..pipeline.labelling import LabelFile, label_rows
+from ..pipeline.provenance import Provenance
 from ..pipeline.streaming import Gathered
 from ..pipeline.writing import check_label_column, write_labels
 from ..source.relation import Source
@@ -19,7 +20,7 @@ from ..source.relation import Source
 def predict(model: Model, source: Source) -> Output:
     encoding, source = model.encoding.adapt(source)
     gathered = Gathered()
-    label_rows(source, encoding, model.predict, model.k, gathered=gathered)
+    label_rows(source, encoding, model.only.predict, model.k, gathered=gathered)
     places, found = gathered.finish()
     names = pa.array(model.names, pa.string())
 
@@ -37,9 +38,10 @@ def _assign(call: Call) -> Output:
     check_label_column(call.source, name, call.settings[OVERWRITE])
     encoding, source = model.encoding.adapt(call.source)
     file = LabelFile(call.session.cleanups)
-    sizes = label_rows(source, encoding, model.assign, model.k, file=file).sizes
-    write_labels(source, name, file, model.ids, model.method.name)
-    return Output.of(replace(model, sizes=sizes).summary())
+    sizes = label_rows(source, encoding, model.only.assign, model.k, file=file).sizes
+    counted = replace(model.only, sizes=sizes, weights=sizes.astype(float))
+    write_labels(source, name, file, model.ids, Provenance.of(model, True).comment)
+    return Output.of(replace(model, segmentations={(): counted}).summary())
 
 
 CLUSTER_PREDICT = Function(

@@ -1,6 +1,6 @@
 """How the fitted rows lay around their centres: the yardstick for outliers and drift."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -57,6 +57,14 @@ class Fences(NamedTuple):
 class Baseline(NamedTuple):
     fences: Fences
     moments: Moments  # of as many rows as were fitted
+
+    def arrays(self) -> dict[str, Array]:
+        return self.fences._asdict() | self.moments._asdict()
+
+    @classmethod
+    def of(cls, arrays: dict[str, Array]) -> Self:
+        fences, moments = ([arrays[name] for name in kind._fields] for kind in (Fences, Moments))
+        return cls(Fences(*fences), Moments(*moments))
 
 
 def measure_baseline(rows: Rows, labels: Array, centres: tuple[Array, Array]) -> Baseline:

@@ -1,20 +1,22 @@
 """A fitted model: all that is needed to label new rows and to describe the clusters."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from .. import udfs
+from ..core.errors import DbclustError, listed
+from ..core.options import GROUP_BY
 from ..core.rows import Array
 from ..core.settings import Settings
 from ..features.encoding import Encoding
-from ..methods.method import Arrays, Assigner, Assignment, Method
-from .baseline import Baseline
+from ..features.groups import GroupKey
+from ..methods.method import Arrays, Method
+from .segmentation import Segmentation
 
+GROUP = "dbclust_group"  # see `pipeline.calls.GROUP`
 SUMMARY_COLUMNS = {
     "cluster": "INTEGER",
     "size": "BIGINT",
@@ -23,57 +25,129 @@ SUMMARY_COLUMNS = {
     "rows_fitted": "BIGINT",
     "notes": "VARCHAR",
     "name": "VARCHAR",
+    "description": "VARCHAR",
+    "weight": "DOUBLE",
 }
 
 
 @dataclass(frozen=True)
 class Model:
-    """Whatever is per cluster is in the method's own order; `ids` gives the public numbers."""
-
     name: str
     method: Method
     source: str
     created_at: datetime  # UTC
+    fit_id: str  # survives naming, export and import; the label columns it wrote carry it too
     settings: Settings
-    rows_fitted: int
-    notes: str
-    encoding: Encoding
-    arrays: Arrays
-    ids: Array
-    names: list[str | None]
-    sizes: Array
-    centres: list[dict[str, str | None]]
-    measure_baseline: Callable[[], Baseline]  # deferred: a run that stores nothing never needs it
+    segmentations: dict[GroupKey, Segmentation]  # without `group_by` there is one, of key ()
+    group_types: tuple[str, ...] = ()  # of the `group_by` columns, as SQL spells them
+    shared_notes: list[str] = field(default_factory=list)  # these hold for every group
+
+    @property
+    def is_grouped(self) -> bool:
+        return bool(self.group_types)
+
+    def by_group(self) -> dict[GroupKey, Self]:
+        """Each group as a model of its own, without groups."""
+        settings = self.settings | {GROUP_BY: None}
+        return {
+            key: replace(self, settings=settings, segmentations={(): each}, group_types=())
+            for key, each in self.segmentations.items()
+        }
 
     @property
     def k(self) -> int:
-        return len(self.ids)
+        """With groups, the largest."""
+        return max(each.k for each in self.segmentations.values())
 
-    @cached_property
-    def assign(self) -> Assigner:
-        return self.method.assigner(self.arrays, self.encoding.space)
+    @property
+    def rows_fitted(self) -> int:
+        return sum(each.rows_fitted for each in self.segmentations.values())
 
-    @cached_property
-    def baseline(self) -> Baseline:
-        return self.measure_baseline()
+    @property
+    def column_names(self) -> list[str]:
+        """The columns that some group uses."""
+        return _distinct(each.encoding.names for each in self.segmentations.values())
 
-    def predict(self, numbers: Array, codes: Array) -> Assignment:
-        labels, fences = self.assign(numbers, codes).labels, self.baseline.fences
-        parts = fences.distance_parts(self.encoding.space, numbers, codes, labels)
-        extras = {
-            "distance": udfs.distance.join_parts(parts),
-            "is_outlier": fences.are_outliers(parts, labels),
-        }
-        return Assignment(labels, extras)
+    @property
+    def warnings(self) -> list[str]:
+        return _distinct(each.warnings for each in self.segmentations.values())
+
+    @property
+    def remarks(self) -> list[str]:
+        """The notes that are not warnings. Those of single groups are in the summary."""
+        return self.shared_notes + ([] if self.is_grouped else self.only.remarks)
+
+    @property
+    def notes(self) -> str:
+        if not self.is_grouped:
+            return "; ".join(self.warnings + self.remarks)
+        warned = sum(bool(each.warnings) for each in self.segmentations.values())
+        pointer = f"{warned:,} of {len(self.segmentations):,} groups have warnings in the summary"
+        return "; ".join([pointer] * bool(warned) + self.remarks)
+
+    @property
+    def has_structure(self) -> bool | None:
+        """None if it was not judged, or if the groups differ."""
+        verdicts = {each.has_structure for each in self.segmentations.values()}
+        return verdicts.pop() if len(verdicts) == 1 else None
+
+    @property
+    def only(self) -> Segmentation:
+        """The segmentation of a model without groups, which the properties below read."""
+        if self.is_grouped:
+            raise DbclustError(
+                f"Model {self.name!r} has a fit for each group of "
+                f"{listed(self.settings.required(GROUP_BY))}, and this needs a single fit. Fit one "
+                "group with `filter` instead of `group_by`."
+            )
+        return self.segmentations[()]
+
+    @property
+    def encoding(self) -> Encoding:
+        return self.only.encoding
+
+    @property
+    def arrays(self) -> Arrays:
+        return self.only.arrays
+
+    @property
+    def ids(self) -> Array:
+        return self.only.ids
+
+    @property
+    def names(self) -> list[str | None]:
+        return self.only.names
+
+    @property
+    def descriptions(self) -> list[str | None]:
+        return self.only.descriptions
+
+    @property
+    def sizes(self) -> Array:
+        return self.only.sizes
 
     def summary(self) -> dict[str, Any]:
-        order = np.argsort(self.ids)
-        return {
-            "cluster": self.ids[order],
-            "size": self.sizes[order],
-            "share": self.sizes[order] / max(self.sizes.sum(), 1),
-            "centre": [self.centres[at] for at in order],
-            "rows_fitted": [self.rows_fitted] * self.k,
-            "notes": [self.notes] * self.k,
-            "name": [self.names[at] for at in order],
-        }
+        """By column, a row per cluster."""
+        columns: dict[str, list[Any]] = {name: [] for name in (*SUMMARY_COLUMNS, GROUP)}
+        for key, each in self.segmentations.items():
+            order = np.argsort(each.ids).tolist()
+            per_cluster = {
+                "cluster": each.ids.tolist(),
+                "size": each.sizes.tolist(),
+                "share": each.shares.tolist(),
+                "centre": each.centres,
+                "name": each.names,
+                "description": each.descriptions,
+                "weight": each.weights.tolist(),
+            }
+            for name, values in per_cluster.items():
+                columns[name] += [values[at] for at in order]
+            columns["rows_fitted"] += [each.rows_fitted] * each.k
+            notes = [*each.warnings, *self.shared_notes, *each.remarks]
+            columns["notes"] += ["; ".join(notes)] * each.k
+            columns[GROUP] += [list(key)] * each.k
+        return columns
+
+
+def _distinct(lists: Iterable[Iterable[str]]) -> list[str]:
+    return list(dict.fromkeys(text for texts in lists for text in texts))

@@ -9,7 +9,7 @@ from ..core.errors import DbclustError, alternatives
 from ..core.query import literal, quote, template
 from ..core.session import Session, transaction_id, unique_name
 from .model import Model
-from .tables import PARTS, check_format, from_tables, to_tables
+from .tables import PARTS, check_format, from_tables, header_row, parts_of_format, to_tables
 
 _SCHEMA = "dbclust_models"
 _VARIABLE = "dbclust_uncommitted_models"
@@ -39,16 +39,16 @@ class ModelStore:
         self._loaded: dict[str, Model] = {}
 
     @cached_property
+    def _databases(self) -> dict[str, bool]:
+        """Those that hold models, and whether their tables are of the current format."""
+        return dict(self._session.rows(template("model_databases", schema=literal(_SCHEMA))))
+
+    @cached_property
     def _stored(self) -> dict[str, dict[str, Any]]:
         """Each name's row of `models`. The current database hides the attached ones."""
-        databases = self._session.rows(
-            f"SELECT database_name FROM duckdb_tables() WHERE schema_name = '{_SCHEMA}' "
-            "AND table_name = 'models' "
-            "ORDER BY database_name = current_database() ASC, database_name ASC"
-        )
         return {
             row["model"]: row | {"database": database}
-            for (database,) in databases
+            for database in self._databases
             for row in self._session.records(f"FROM {quote(database, _SCHEMA, 'models')}")
         }
 
@@ -56,7 +56,7 @@ class ModelStore:
         rows = {name: row for name, row in self._stored.items() if name not in self._uncommitted}
         for name, model in self._uncommitted.items():
             if model:
-                [rows[name]] = to_tables(model)["models"].to_pylist()
+                rows[name] = header_row(model)
         return [
             {"model": name} | {each: rows[name][each] for each in LISTED} for name in sorted(rows)
         ]
@@ -69,7 +69,7 @@ class ModelStore:
         check_format(name, row["format_version"], row["method"])
         tables = {
             part: self._session.arrow(f"FROM {self._rows(row['database'], part, name)}")
-            for part in ("models", *PARTS)
+            for part in ("models", *parts_of_format(row["format_version"]))
         }
         return from_tables(name, tables)
 
@@ -110,8 +110,7 @@ class ModelStore:
         database, session = self._writable(database), self._session
         tables = to_tables(model)
         with session.work.stage("store"), session.writing():
-            if not any(row["database"] == database for row in self._stored.values()):
-                session.rows(template("model_tables", schema=quote(database, _SCHEMA)))
+            self._prepare(database)
             if model.name in self._stored:
                 self._delete(database, model.name)
             for part, table in tables.items():
@@ -125,8 +124,18 @@ class ModelStore:
     def drop(self, name: str) -> None:
         database = self._writable(self.database_of(name))
         with self._session.writing():
+            self._prepare(database)  # DuckDB 1 could not, later in this transaction
             self._delete(database, name)
         self._remember(name, None)
+
+    def _prepare(self, database: str) -> None:
+        """Create the tables, or bring them to the current format."""
+        if self._databases.get(database):
+            return
+        schema = quote(database, _SCHEMA)
+        if database in self._databases:
+            self._session.rows(template("model_tables_from_format_1", schema=schema))
+        self._session.rows(template("model_tables", schema=schema))
 
     def _delete(self, database: str, name: str) -> None:
         for part in ("models", *PARTS):

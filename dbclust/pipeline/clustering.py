@@ -11,6 +11,7 @@ from ..core.output import Output
 from ..core.rows import Array
 from ..core.settings import Settings
 from ..core.work import Work
+from ..features.groups import GroupKey
 from ..methods.method import Arrays, Method
 from ..models.model import SUMMARY_COLUMNS, Model
 from .calls import LABEL, Call, Effect, Function
@@ -18,15 +19,22 @@ from .fitting import Fitted, fit_source
 from .labelling import LabelFile, label_rows
 from .making import make_model
 from .numbering import number_clusters, predecessors
+from .provenance import Provenance
 from .streaming import Gathered
 from .writing import check_label_column, write_labels
 
 
 @dataclass(frozen=True)
 class Clustering:
-    fitted: Fitted
+    fits: dict[GroupKey, Fitted]
     model: Model
     gathered: tuple[Array, Arrays] | None  # see `Gathered.finish`
+
+    @property
+    def fitted(self) -> Fitted:
+        """Of a run without groups."""
+        assert self.model.only
+        return self.fits[()]
 
     @cached_property
     def labels(self) -> Array:
@@ -69,11 +77,13 @@ def cluster(method: Method, call: Call, *, write: bool, gather: bool) -> Cluster
     )
     ids, names = number_clusters(tally, [predecessor for predecessor, _ in earlier])
     model = make_model(fitted, source.name, tally.sizes, ids, names)
+    model = replace(model, name=name or model.name)
     if file:
-        write_labels(source, settings[LABEL_COLUMN], file, model.ids, method.name)
+        comment = Provenance.of(model, bool(name)).comment
+        write_labels(source, settings[LABEL_COLUMN], file, model.ids, comment)
     if name:
-        call.models.save(replace(model, name=name), database)
-    return Clustering(fitted, model, gathered.finish() if gathered else None)
+        call.models.save(model, database)
+    return Clustering({(): fitted}, model, gathered.finish() if gathered else None)
 
 
 def _check(method: Method, settings: Settings) -> None:

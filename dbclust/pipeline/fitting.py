@@ -29,7 +29,8 @@ class Fitted:
     encoding: Encoding
     rows: Rows
     fit: Fit
-    notes: list[str]
+    notes: list[str]  # without the fit's warnings
+    sample: Sample | None = None  # the values that `rows` came from; a stored model has none
 
     @cached_property
     def assign(self) -> Assigner:
@@ -83,9 +84,7 @@ def fit_sample(
             encoding, rows, notes = encode_sample(found, sample, settings, False, work)
     require_enough_rows(rows, settings[K])
     fit = method.fit(rows, settings, work)
-    fitted = Fitted(
-        method, settings, encoding, rows, fit, fit.warnings + found.notes + notes + fit.notes
-    )
+    fitted = Fitted(method, settings, encoding, rows, fit, found.notes + notes + fit.notes, sample)
     if not rows.is_sample:
         return fitted
     sampled = f"fitted on a sample of {len(rows):,} of {found.source.row_count:,} rows"

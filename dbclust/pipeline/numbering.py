@@ -77,7 +77,7 @@ def _from_model(source: Source, model: Model) -> Earlier:
     encoding, _ = model.encoding.adapt(source)
 
     def ids(values: Sequence[pa.Array]) -> tuple[Array, Array]:
-        found = model.predict(*encoding.encode(values))
+        found = model.only.predict(*encoding.encode(values))
         return model.ids[found.labels], np.where(found.extras["is_outlier"], 1, _USUAL_ROW_WEIGHT)
 
     return Earlier(encoding.values_sql(source), ids)

@@ -11,7 +11,7 @@ from ..core.query import literal, quote, template
 from ..core.rows import Array
 from ..core.session import IS_DUCKDB_1
 from ..source.names import CatalogEntry
-from ..source.relation import Column, Source, label_comment
+from ..source.relation import Column, Source
 from .labelling import LabelFile
 
 _FIRST_UNCOMMITTED_ROW = 36_028_797_018_960_000
@@ -66,7 +66,7 @@ def _has_changes(source: Source) -> bool:
     return bool(may_have)
 
 
-def write_labels(source: Source, name: str, labels: LabelFile, ids: Array, method: str) -> None:
+def write_labels(source: Source, name: str, labels: LabelFile, ids: Array, comment: str) -> None:
     assert source.entry
     session, table, column = source.session, source.entry.sql, source.find(name)
     target = quote(column.name if column else name)
@@ -75,7 +75,6 @@ def write_labels(source: Source, name: str, labels: LabelFile, ids: Array, metho
             session.rows(f"ALTER TABLE {table} ADD COLUMN {target} INTEGER")
         elif column.type != "INTEGER":
             session.rows(f"ALTER TABLE {table} ALTER {target} TYPE INTEGER USING NULL")
-        comment = label_comment(method, len(ids))
         if not column or column.comment != comment:
             session.rows(f"COMMENT ON COLUMN {table}.{target} IS {literal(comment)}")
         written = 0
