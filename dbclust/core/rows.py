@@ -24,6 +24,7 @@ class Space:
     # Per numeric column, its feature. A place, a vector or a cyclic number has several columns,
     # which share one scale and mean nothing alone.
     blocks: Array | None = None
+    names: tuple[str, ...] = ()  # for notes: the feature of each column, numbers first
 
     def exact(self, numbers: Array, codes: Array) -> "udfs.distance.ExactRows":
         return udfs.distance.ExactRows(numbers, codes, self.mismatch_weights)

@@ -62,6 +62,8 @@ class Method:
     present: Callable[[Arrays, Space, Arrays, Work], RowColumns] = extras_as_columns
     check: Callable[[Settings], None] = lambda settings: None
     tables: Mapping[str, Table] = field(default_factory=dict)
+    # Whether it leaves out unrelated columns by itself, so that the guard of `robust` need not.
+    screens_columns: bool = False
     # The arrays without any rows of the table; None if the assigner needs those.
     without_rows: Callable[[Arrays], Arrays | None] = lambda arrays: arrays
     # For a method whose costly stages do not depend on k: runs those, and returns the rest.
