@@ -1,8 +1,7 @@
 """The Python forms. They run on the caller's own connection and transaction."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from inspect import Parameter, Signature
 from os import PathLike
 from typing import Any
 
@@ -11,10 +10,10 @@ import pyarrow as pa
 
 from ..core.errors import DbclustError
 from ..core.optional import is_from
-from ..core.options import FILTER, SOURCE, K
+from ..core.options import FILTER, SOURCE
 from ..core.output import Output
 from ..core.session import Connection, Session, thread_count
-from ..core.settings import Settings
+from ..core.settings import BOOLEAN, Option
 from ..core.work import Work
 from ..functions.registry import FUNCTIONS
 from ..methods.method import Method
@@ -28,6 +27,7 @@ from ..source.opening import no_such_table, open_entry, open_source
 from ..source.relation import Source
 from .result import Result
 
+WRITE = Option("write", BOOLEAN, None, "Write the labels. By default a table does, a frame not.")
 _FRAME = "the frame"
 
 
@@ -67,7 +67,7 @@ def _calling(
             name, predicate = settings.required(SOURCE), settings[FILTER]
             if not instead:
                 return open_source(session, source, predicate)
-            entry = None if is_frame else look_up(session.con, name)
+            entry = None if is_frame else look_up(session, name)
             if not (entry or is_frame or is_file(name)):
                 raise no_such_table(session, name)
             return open_entry(session, require_writable(entry, name, instead), predicate)
@@ -95,7 +95,7 @@ def run_function(function: Function, con: object, given: dict[str, Any]) -> pa.T
 
 
 def run_method(method: Method, con: object, given: dict[str, Any]) -> Result:
-    write = given.pop("write", None)
+    write = WRITE.check(given.pop(WRITE.name, None))
     function = FUNCTIONS[f"{method.name}_labels" if write is False else method.name]
     if write is None:
         write = isinstance(given.get("source"), str | PathLike)
@@ -103,36 +103,3 @@ def run_method(method: Method, con: object, given: dict[str, Any]) -> Result:
     with _calling(function, con, given, instead) as call:
         clustering = cluster(method, call, write=bool(write), gather=True)
     return Result(clustering, call.session.work)
-
-
-def twin(function: Function, method: Method | None = None) -> Callable[..., Any]:
-    """A Python function with the declared signature and help."""
-    options = [(each.name, each.default, each.help) for each in function.options]
-    if method:
-        options.append(("write", None, "Write the labels. By default a table does, a frame not."))
-    parameters = [
-        Parameter(name, Parameter.POSITIONAL_OR_KEYWORD)
-        for name in ("con", *(each.name for each in function.required))
-    ] + [
-        Parameter(
-            name,
-            Parameter.POSITIONAL_OR_KEYWORD if name == K.name else Parameter.KEYWORD_ONLY,
-            default=default,
-        )
-        for name, default, _ in options
-    ]
-    signature = Signature(parameters)
-
-    def call(*positional: Any, **named: Any) -> Any:
-        for name in named.keys() - signature.parameters:
-            Settings.checked(function.name, function.options, {name: None})
-        given = signature.bind(*positional, **named).arguments
-        con = given.pop("con")
-        return run_method(method, con, given) if method else run_function(function, con, given)
-
-    described = "\n".join(f"{name}: {text}" for name, _, text in options)
-    call.__doc__ = f"{function.summary}\n\n{described}"
-    call.__name__ = call.__qualname__ = function.name
-    call.__module__ = "dbclust"
-    call.__signature__ = signature  # type: ignore[attr-defined]
-    return call

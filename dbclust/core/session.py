@@ -1,52 +1,53 @@
-"""Running SQL for one call: its connection, its transaction and its temporary objects."""
+"""One call's SQL: its transaction, its settings and its temporary objects."""
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
-from uuid import uuid4
 
 import duckdb
 import pyarrow as pa
 
+from . import defaults
+from .errors import DbclustError
+from .executor import Answer, Executor
+from .executor import Connection as Connection
+from .executor import unique_name as unique_name
 from .work import Work
 
-Connection = duckdb.DuckDBPyConnection
 IS_DUCKDB_1 = duckdb.__version__.startswith("1.")
+_ABORT = "SELECT error('dbclust: the call was stopped')"
 
 
 def transaction_id(con: Connection) -> int:
-    return int(con.execute("SELECT current_transaction_id()").fetchall()[0][0])
+    return Executor(con).transaction_id()
 
 
 def in_transaction(con: Connection) -> bool:
-    return transaction_id(con) == transaction_id(con)
+    return Executor(con).in_transaction()
 
 
-def unique_name() -> str:
-    return f"dbclust_{uuid4().hex}"
+def thread_count(con: Connection) -> int:
+    return Executor(con).thread_count()
 
 
-class Session:
+class Session(Executor):
     def __init__(self, con: Connection, work: Work) -> None:
-        self.con = con
+        super().__init__(con)
         self.work = work
         self.owns_transaction = False
         self.cleanups = ExitStack()
         self._counts: dict[str, int] = {}
+        self._set_aside: dict[str, Any] = {}  # the user's settings, where ours replace them
+        self._keeps_order = True
 
-    def rows(self, sql: str) -> list[tuple[Any, ...]]:
+    def _run(self, sql: str, fetch: Callable[[str], Answer]) -> Answer:
         self.work.check()
-        return self.con.execute(sql).fetchall()
-
-    def records(self, sql: str) -> list[dict[str, Any]]:
-        rows = self.rows(sql)
-        names = [column[0] for column in self.con.description]
-        return [dict(zip(names, row, strict=True)) for row in rows]
+        return super()._run(sql, fetch)
 
     def count(self, rows: str) -> int:
         """Remembered, since a call reads one snapshot."""
         if rows not in self._counts:
-            self._counts[rows] = self.rows(f"SELECT count(*) FROM {rows}")[0][0]
+            self._counts[rows] = self.value(f"SELECT count(*) FROM {rows}")
         return self._counts[rows]
 
     def by_parts(self, query: str, merge: str) -> str:
@@ -65,57 +66,74 @@ class Session:
         """
         return summary(f"({groups})")
 
-    def arrow(self, sql: str) -> pa.Table:
-        self.work.check()
-        return self.con.sql(sql).to_arrow_table()
-
-    def columns(self, sql: str) -> list[pa.Array]:
-        return [column.combine_chunks() for column in self.arrow(sql).columns]
-
     def batches(self, sql: str, size: int) -> Iterator[pa.RecordBatch]:
         """Stream a result. The connection can run nothing else meanwhile."""
-        reader = self.con.sql(sql).to_arrow_reader(size)
+        reader = self.reader(sql, size)
         self.cleanups.callback(reader.close)
         yield from reader
         reader.close()
 
-    @contextmanager
-    def registered(self, frame: object) -> Iterator[str]:
-        name = unique_name()
-        self.con.register(name, frame)
-        try:
-            yield name
-        finally:
-            with suppress(duckdb.Error):  # a failed transaction drops it by itself
-                self.con.unregister(name)
-
     def temporary_table(self, query: str) -> str:
-        """Store a query's rows, in DuckDB's own buffers, until the transaction block ends."""
-        name = f"temp.{unique_name()}"
+        """Store a query's rows in order, in DuckDB's buffers, until the transaction block ends."""
+        name = f"temp.main.{unique_name()}"
+        if not self._keeps_order:  # numbering the rows makes one thread read them
+            query = f"FROM ({query}) QUALIFY row_number() OVER () > 0"
         self.rows(f"CREATE TEMP TABLE {name} AS {query}")
-        self.cleanups.callback(self._drop, name)
+        self.cleanups.callback(self.attempt, f"DROP TABLE {name}")
         return name
 
-    def _drop(self, name: str) -> None:
-        with suppress(duckdb.Error):
-            self.con.execute(f"DROP TABLE {name}").fetchall()
+    @property
+    def changes_meaning(self) -> bool:
+        """Whether the user's SQL could mean something else here than it does to the user."""
+        return bool(self._set_aside.keys() & defaults.MEANING)
+
+    @contextmanager
+    def as_user(self) -> Iterator[None]:
+        """For reading the user's views, relations and filters: with the user's own settings."""
+        theirs = {name: self._set_aside[name] for name in self._set_aside.keys() & defaults.MEANING}
+        defaults.apply(self, theirs)
+        yield
+        defaults.apply(self, {name: defaults.MEANING[name] for name in theirs})
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """Read one snapshot and write all or nothing: in the caller's transaction, if any."""
-        self.owns_transaction = not in_transaction(self.con)
+        self.owns_transaction = not self.in_transaction()
         try:
             if self.owns_transaction:
-                self.con.begin()
+                self.rows("BEGIN")
+            self._use_defaults()
             with self.cleanups:
                 yield
             if self.owns_transaction:
-                self.con.commit()
+                self.rows("COMMIT")
         except BaseException:
             if self.owns_transaction:
-                with suppress(duckdb.Error):
-                    self.con.rollback()
+                self.attempt("ROLLBACK")
             raise
+        finally:
+            self._restore_settings()
+
+    def _use_defaults(self) -> None:
+        for name, theirs in defaults.differences(self, defaults.DEFAULTS).items():
+            try:
+                defaults.apply(self, {name: defaults.DEFAULTS[name]})
+                self._set_aside[name] = theirs
+            except DbclustError:
+                if name != defaults.ORDER:
+                    raise
+                self._keeps_order = False
+
+    def _restore_settings(self) -> None:
+        theirs, self._set_aside = self._set_aside, {}
+        if not theirs:
+            return
+        # A failed transaction runs no SET. It is lost anyway, so another failed one replaces it.
+        has_failed = not self.attempt("SELECT 1") and self.attempt("ROLLBACK")
+        with suppress(duckdb.Error):  # the connection is closed
+            defaults.restore(Executor(self.con), theirs)
+        if has_failed and self.attempt("BEGIN"):
+            self.attempt(_ABORT)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -123,10 +141,5 @@ class Session:
         try:
             yield
         except BaseException:
-            with suppress(duckdb.Error):
-                self.con.execute("SELECT error('dbclust: the write was stopped')").fetchall()
+            self.attempt(_ABORT)
             raise
-
-
-def thread_count(con: Connection) -> int:
-    return int(con.execute("SELECT current_setting('threads')").fetchall()[0][0])

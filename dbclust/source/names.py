@@ -2,20 +2,24 @@
 
 import json
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ..core.query import literals, quote, template
-from ..core.session import Connection
+from ..core.executor import Connection, Executor
+from ..core.query import literal, quote, template
+from ..core.session import IS_DUCKDB_1
 
 _PART = r'"(?:[^"]|"")+"|[^".]+'
-_QUALIFIED = re.compile(rf"(?:{_PART})(?:\.(?:{_PART})){{0,2}}")
+_QUALIFIED = re.compile(rf"(?:{_PART})(?:\.(?:{_PART}))*")
+
+Place = tuple[str, ...]  # a database, and the schemas from the outermost in
 
 
 @dataclass(frozen=True)
 class CatalogEntry:
     database: str
-    schema: str
+    schemas: tuple[str, ...]  # from the outermost in
     name: str
     is_view: bool
     engine: str
@@ -25,7 +29,7 @@ class CatalogEntry:
 
     @property
     def sql(self) -> str:
-        return quote(self.database, self.schema, self.name)
+        return quote(self.database, *self.schemas, self.name)
 
     @property
     def is_native_table(self) -> bool:
@@ -40,32 +44,38 @@ def split_name(name: str) -> list[str]:
     return [part[1:-1].replace('""', '"') if part[0] == '"' else part for part in parts]
 
 
-def catalog_query(name: str) -> str:
+def catalog_query(name: str, with_columns: bool = True) -> str:
     """SQL for the facts that `resolve` needs. It must run where the name was written."""
-    names = {name, split_name(name)[-1]}
-    return template("catalog", names=[f"lower({literals([each])})" for each in sorted(names)])
+    return template(
+        "catalog",
+        names=[f"lower({literal(each)})" for each in sorted({name, split_name(name)[-1]})],
+        parent="NULL" if IS_DUCKDB_1 else "parent_schema_oid",
+        with_columns=str(with_columns),
+    )
 
 
-def look_up(con: Connection, name: str) -> CatalogEntry | None:
+def look_up(executor: Executor | Connection, name: str) -> CatalogEntry | None:
     """What the name means on this connection."""
-    return resolve(name, con.execute(catalog_query(name)).fetchall()[0][0])
+    executor = executor if isinstance(executor, Executor) else Executor(executor)
+    return resolve(name, executor.value(catalog_query(name)))
 
 
 def resolve(name: str, facts_json: str) -> CatalogEntry | None:
     """What the name means if it is read as qualified, or else as it stands."""
     facts = json.loads(facts_json)
-    objects = {
-        _folded(each["database"], each["schema"], each["name"]): each
-        for each in facts["objects"] or []
-    }
+    entries = {_folded(each.database, *each.schemas, each.name): each for each in _entries(facts)}
     for *qualifiers, table in (split_name(name), [name]):
-        for database, schema in _places(qualifiers, facts):
-            if found := objects.get(_folded(database, schema, table)):
-                place = [found["database"], found["schema"], found["name"]]
-                comments = {row[3]: row[4] for row in facts["comments"] or [] if row[:3] == place}
-                keys = [key for row in facts["keys"] or [] if row[:3] == place for key in row[3:]]
-                return CatalogEntry(**found, comments=comments, keys=frozenset(keys))
+        for place in _places(_folded(*qualifiers), facts):
+            if found := entries.get((*place, fold_name(table))):
+                return found
     return None
+
+
+def databases_with(executor: Executor, schema: str, table: str) -> list[str]:
+    """The databases that hold the table in an outermost schema of that name; the current last."""
+    facts = json.loads(executor.value(catalog_query(table, with_columns=False)))
+    found = [each.database for each in _entries(facts) if each.schemas == (schema,)]
+    return sorted(found, key=lambda name: (name == facts["database"], name))
 
 
 def fold_name(name: str) -> str:
@@ -77,19 +87,52 @@ def _folded(*parts: str) -> tuple[str, ...]:
     return tuple(map(fold_name, parts))
 
 
-def _places(qualifiers: list[str], facts: dict[str, Any]) -> list[tuple[str, ...]]:
-    if len(qualifiers) == 2:
-        return [tuple(qualifiers)]
-    current = facts["database"]
+def _entries(facts: dict[str, Any]) -> Iterator[CatalogEntry]:
+    """The lists are those of sql/catalog.sql."""
+    databases = {name: (engine, read_only) for name, engine, read_only in facts["databases"]}
+    schemas = {(database, oid): (name, parent) for database, oid, name, parent in facts["schemas"]}
+    for found in facts["objects"] or []:
+        database, oid, name, is_view = found
+        path: Place = ()
+        while oid is not None:
+            schema, oid = schemas[database, oid]
+            path = (schema, *path)
+        comments = {row[3]: row[4] for row in facts["comments"] or [] if row[:3] == found[:3]}
+        keys = [key for row in facts["keys"] or [] if row[:3] == found[:3] for key in row[3]]
+        engine, read_only = databases[database]
+        yield CatalogEntry(
+            database, path, name, is_view, engine, read_only, comments, frozenset(keys)
+        )
+
+
+def _places(qualifiers: Place, facts: dict[str, Any]) -> list[Place]:
+    """Where DuckDB looks for a table, in order."""
+    current = fold_name(facts["database"])
+    databases = {fold_name(name) for name, *_ in facts["databases"]}
+
+    def is_absolute(parts: Place) -> bool:
+        return len(parts) > 1 and parts[0] in databases
+
+    if is_absolute(qualifiers):
+        return [qualifiers]
     entries = re.findall(r'(?:"(?:[^"]|"")*"|[^",])+', facts["search_path"])
-    listed = [(current, *split_name(entry))[-2:] for entry in entries]
-    path = [("temp", "main"), *listed, (current, facts["schema"]), (current, "main")]
+    listed = [_folded(*split_name(entry)) for entry in entries]
+    path: list[Place] = [
+        ("temp", "main"),
+        *(parts if is_absolute(parts) else (current, *parts) for parts in listed),
+        (current, _default_schema(current, facts)),
+    ]
     if not qualifiers:
         return path
-    [qualifier] = qualifiers
-    return [
-        *(place for place in path if fold_name(qualifier) in _folded(*place)),
-        (current, qualifier),
-        (qualifier, "main"),
-        (qualifier, "public"),
-    ]
+    first = qualifiers[0]
+    places = [(place[0], *qualifiers) for place in path if place[1:] == (first,)]
+    places.append((current, *qualifiers))
+    if len(qualifiers) == 1:
+        places += [place for place in path if place[0] == first]
+        places.append((first, _default_schema(first, facts)))
+    return places
+
+
+def _default_schema(database: str, facts: dict[str, Any]) -> str:
+    engines = {fold_name(name): engine for name, engine, _ in facts["databases"]}
+    return "public" if engines.get(database) == "postgres" else "main"

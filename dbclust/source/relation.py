@@ -8,12 +8,16 @@ from typing import Self
 
 import duckdb
 
+from ..core.builtins import verbatim
 from ..core.errors import DbclustError, alternatives
 from ..core.limits import MAX_COLUMNS
 from ..core.query import template
 from ..core.session import Session
 from .names import CatalogEntry, fold_name
 
+# A filter that draws lots would choose other rows at each scan, and one of our named steps could
+# take the place of a table that its subquery reads.
+_RUN_ONCE = re.compile(r"\b(from|table|random|nextval|\w*uuid\w*)\b", re.IGNORECASE)
 _LABEL_COMMENT = re.compile(r"dbclust labels from (\w+), k = (\d+)")
 
 
@@ -132,7 +136,23 @@ def filter_sql(predicate: str | None) -> str:
         raise DbclustError(
             f"filter must be one SQL predicate, such as 'age >= 18': {first_line(error)}"
         ) from None
-    return f"coalesce(({predicate}\n)::BOOLEAN, false)"
+    return f"coalesce(({verbatim(predicate)}\n)::BOOLEAN, false)"
+
+
+def chosen_sql(session: Session, name: str, table: str, key: str, predicate: str | None) -> str:
+    """Whether a row of `table` takes part: one answer, whichever of our queries asks."""
+    chosen = filter_sql(predicate)
+    if predicate is None:
+        return chosen
+    keys = f"SELECT {key} AS row_key FROM {table} WHERE {chosen}"
+    with session.as_user():
+        try:
+            session.relation(keys)
+        except duckdb.Error as error:
+            raise DbclustError(f"filter does not run on {name}: {first_line(error)}") from None
+        if session.changes_meaning or _RUN_ONCE.search(predicate):
+            return f"({key} IN (FROM {session.temporary_table(keys)}))"
+    return chosen
 
 
 def first_line(error: BaseException) -> str:
