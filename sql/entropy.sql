@@ -10,5 +10,8 @@ SELECT
     has_codes,
     markers,
     like_numbers,
-    like_uuids
+    like_uuids,
+    like_dates,
+    figure_levels,
+    has_markers
 FROM (SELECT *, 1 - mass::DOUBLE / $total AS gaps FROM ($levels))

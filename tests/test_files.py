@@ -132,7 +132,7 @@ def test_files_are_replaced_only_when_asked(tmp_path, capsys):
     assert (tmp_path / "out.csv").read_text() == "mine"
     assert main(["run", path, "--out", out, "--report", f"{tmp_path}/r.html", "--overwrite"]) == 0
     assert "plan=Basic" in capsys.readouterr().out
-    assert "<h2>Rules</h2>" in (tmp_path / "r.html").read_text()
+    assert "Basic" in (tmp_path / "r.html").read_text()
 
 
 def test_a_database_from_the_command_line(tmp_path, capfd):

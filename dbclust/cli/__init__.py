@@ -8,9 +8,11 @@ import duckdb
 from ..core.errors import DbclustError
 from . import commands
 from .arguments import parse
+from .printing import tolerate_narrow_console
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    tolerate_narrow_console()
     try:
         given = parse(arguments)
         getattr(commands, given.command)(given)

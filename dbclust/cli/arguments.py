@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 from ..core.errors import DbclustError
-from ..core.options import FILTER, LABEL_COLUMN, OVERWRITE
+from ..core.options import LABEL_COLUMN, OVERWRITE, SOURCE_OPTIONS
 from ..core.settings import (
     BOOLEAN,
     INTEGER,
@@ -113,11 +113,11 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     predict.add_argument("model", help="A model file, or the name of a stored model.")
     predict.add_argument("--database", help="The DuckDB file that stores the model.")
     for each in (run, predict):
-        each.add_argument("input", help="A CSV or Parquet file, or with --table a DuckDB file.")
+        each.add_argument("input", help="A CSV, Excel, JSON or Parquet file, or a DuckDB file.")
         each.add_argument("--table", help="The table of a DuckDB file.")
         each.add_argument("--out", help="Write the labelled rows to this CSV or Parquet file.")
         each.add_argument("--overwrite", action="store_true", help="Replace a file or column.")
-    for option in (FILTER, LABEL_COLUMN):
+    for option in (*SOURCE_OPTIONS, LABEL_COLUMN):
         _add_option(predict, option)
     run.add_argument("--method", choices=METHODS, default="dpcm")
     run.add_argument("--report", help="Write a self-contained HTML page.")

@@ -1,12 +1,20 @@
-"""Writing a file whole or not at all."""
+"""Naming a file to DuckDB, and writing a file whole or not at all."""
 
+import glob
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from .errors import DbclustError
+from .query import literal
 from .session import unique_name
+
+
+def exact_path(path: str | os.PathLike[str]) -> str:
+    """SQL for a path to read. To DuckDB every path is a pattern, and e[1].csv would mean e1.csv."""
+    name = os.path.expanduser(path)
+    return literal(glob.escape(name) if os.path.isfile(name) else name)
 
 
 def require_new(path: str | os.PathLike[str], overwrite: bool) -> Path:

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Context, Decimal
 
-from ..core.query import literal, literals
+from ..core.query import literals
 from ..source.relation import Column
+from .spellings import MARKERS as MARKERS
+from .spellings import SPACES, parse_sql, plain_number_sql
 
 INTEGER_TYPES = frozenset(
     f"{sign}{size}" for sign in ("", "u") for size in ("tinyint", "smallint", "integer", "bigint")
@@ -21,13 +23,8 @@ _KINDS = {
     "boolean": "text",
     "enum": "exact text",
 }
-# What files hold in place of a value.
-MARKERS = ("?", "na", "n/a", "#n/a", "n.a.", "nan", "null", "none", "-", "--", ".")
-NUMBER_MARKERS = (*MARKERS, "inf", "-inf", "+inf", "infinity", "-infinity", "nat")
-_SPACES = r"\s\x{a0}\x{2000}-\x{200a}\x{202f}\x{3000}"
-_DECORATION = rf"[{_SPACES}$\x{{a2}}-\x{{a5}}\x{{20a0}}-\x{{20c0}}%']"  # and currency signs
-LIKE_NUMBER = rf"(?:{_DECORATION}|[-+−(])*[.,]?[0-9](?:{_DECORATION}|[-+0-9.,e)])*"  # noqa: RUF001
-_SEPARATORS = {"point": (".", ","), "comma": (",", ".")}
+# Replaced by its groups, this turns 1.50 into 1.5 and 1.0 into 1.
+TRAILING_ZEROS = r"^(-?\d+)(?:(\.\d*[1-9])|\.)0*$"
 _EPOCH = datetime(1970, 1, 1)
 _WIDE = Context(prec=60)
 
@@ -37,9 +34,9 @@ class Reading:
     name: str
     kind: str  # number, date, timestamp, time, interval; text, exact text
     weight: float = 1.0
-    pattern: str | None = None  # for numbers in text: 'point', 'comma' or a strptime format
+    pattern: str | None = None  # how numbers are written in text; see spellings.py
     origin: str | None = None  # subtracted exactly, where a double could not tell values apart
-    blanks: tuple[str, ...] = ()  # category keys that mean a missing value
+    blanks: tuple[str, ...] = ()  # keys that mean a missing value
 
     def __post_init__(self) -> None:
         # It goes into SQL as a number, and may come from an imported model.
@@ -62,22 +59,6 @@ def holds_text(column: Column) -> bool:
     return column.type_id in ("varchar", "enum")
 
 
-def parse_sql(key: str, pattern: str) -> str:
-    """The number in a trimmed, lower-case text; NULL if it is not written to that pattern."""
-    if pattern == "iso":
-        return f"epoch(try_cast(upper({key}) AS TIMESTAMP))"
-    if pattern not in _SEPARATORS:
-        parsed = f"try_strptime({key}, {literal(pattern)})"
-        return f"CASE WHEN year({parsed}) >= 1000 THEN epoch({parsed}) END"
-    decimal, group = _SEPARATORS[pattern]
-    bare = f"regexp_replace(replace({key}, '−', '-'), {literal(_DECORATION)}, '', 'g')"  # noqa: RUF001
-    signed = rf"regexp_replace({bare}, '^\((.*)\)$', '-\1')"
-    whole = f"[0-9]*|[1-9][0-9]{{0,2}}([{group}][0-9]{{2,3}})*[{group}][0-9]{{3}}"
-    shape = f"[+-]?({whole})([{decimal}][0-9]*)?(e[+-]?[0-9]+)?"
-    digits = f"replace(replace({signed}, '{group}', ''), '{decimal}', '.')"
-    return f"CASE WHEN regexp_full_match({signed}, '{shape}') THEN try_cast({digits} AS DOUBLE) END"
-
-
 def number_sql(reading: Reading, column: Column) -> str:
     """A finite double, or NULL. Dates and times are in seconds."""
     if column.type_id in EXACT_TYPES | {"boolean"}:
@@ -87,7 +68,8 @@ def number_sql(reading: Reading, column: Column) -> str:
         exact = f"try(({column.sql} - ({reading.origin}))::DOUBLE)"
         return f"coalesce({exact}, {value} - ({reading.origin})::DOUBLE)"
     if holds_text(column):
-        value = parse_sql(folded_sql(text_sql(column)), reading.pattern or "point")
+        text, pattern = text_sql(column), reading.pattern or "point"
+        value = plain_number_sql(text, pattern, parse_sql(folded_sql(text), pattern))
     elif column.type_id in ("float", "double"):
         value = f"{column.sql}::DOUBLE"
     elif column.type_id in ("timestamp_s", "timestamp_ms"):  # they reach years that epoch cannot
@@ -112,7 +94,7 @@ def text_sql(column: Column) -> str:
 
 def trimmed_sql(text: str) -> str:
     """Also one kind of space between words, and one encoding of each accented letter."""
-    return f"trim(regexp_replace(nfc_normalize({text}), '[{_SPACES}]+', ' ', 'g'))"
+    return f"trim(regexp_replace(nfc_normalize({text}), '[{SPACES}]+', ' ', 'g'))"
 
 
 def folded_sql(text: str, may_be_padded: bool = True) -> str:
@@ -122,6 +104,8 @@ def folded_sql(text: str, may_be_padded: bool = True) -> str:
 def key_sql(reading: Reading, text: str, may_be_padded: bool = True) -> str:
     """What a category is compared by; '' if it is missing."""
     key = text if reading.kind == "exact text" else folded_sql(text, may_be_padded)
+    if reading.pattern:
+        key = rf"regexp_replace({key}, '{TRAILING_ZEROS}', '\1\2')"
     if reading.blanks:
         key = f"CASE WHEN {key} NOT IN ({literals(reading.blanks)}) THEN {key} END"
     return f"coalesce({key}, '')"

@@ -8,14 +8,13 @@ from ..core.query import literal, literals, template
 from ..source.relation import Column, Source
 from .merging import merge_sql, summarise_values
 from .readings import (
-    LIKE_NUMBER,
-    NUMBER_MARKERS,
     Reading,
     key_sql,
     number_sql,
     text_sql,
     trimmed_sql,
 )
+from .spellings import LIKE_DATE, LIKE_NUMBER, MARKERS, NUMBER_MARKERS
 
 _FEW_ROWS = 5_000
 _WEIGHT_BITS = 60  # the greatest weight still fits a BIGINT
@@ -26,9 +25,9 @@ _MERGE_FREQUENCIES = merge_sql(
 )
 _MERGE_LEVELS = merge_sql(
     "feature",
-    total="present levels markers like_numbers",
+    total="present levels markers like_numbers like_dates figure_levels",
     wide_total="mass terms",
-    some="is_padded has_codes",
+    some="is_padded has_codes has_markers",
     every="like_uuids",
 )
 
@@ -45,9 +44,12 @@ class Levels(NamedTuple):
     entropy: float = 0.0
     is_padded: bool = False
     has_codes: bool = False  # such as EU: then NA is a place
-    markers: int = 0
+    markers: int = 0  # rows that would be missing among numbers
     like_numbers: int = 0
     like_uuids: bool = False
+    like_dates: int = 0
+    figure_levels: int = 0  # levels that are like numbers or dates
+    has_markers: bool = False  # that are missing in a category too
 
 
 def measure_ranges(source: Source, columns: Sequence[tuple[Reading, Column]]) -> list[Range]:
@@ -136,7 +138,9 @@ def _levels_sql(source: Source, key: str, columns: list[Column], mass: _Mass) ->
             "levels",
             frequencies=counted,
             total=f"{mass.total}::DOUBLE",
-            markers=literals(NUMBER_MARKERS),
+            markers=literals(MARKERS),
+            number_markers=literals(NUMBER_MARKERS),
+            like_date=literal(LIKE_DATE),
             like_number=literal(LIKE_NUMBER),
         )
 

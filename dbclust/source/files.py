@@ -1,118 +1,117 @@
-"""Reading a file as a table. DuckDB does the parsing; this decides what it must not guess."""
+"""Reading a file, or the files of a pattern, with every value unchanged."""
 
-import csv
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import duckdb
-import pyarrow as pa
 
 from ..core.errors import DbclustError
-from ..core.query import literal, literals, quote
-from ..core.session import Connection
+from ..core.files import exact_path
+from ..core.query import literal, quote
+from ..core.session import Session
+from .cells import Cells, Content, is_workbook, parse_cells
+from .column_types import PLAIN_TIMESTAMP
 
-_FILE = re.compile(r"\.(csv|tsv|txt|parquet|json|jsonl|ndjson)(\.gz|\.zst)?$", re.IGNORECASE)
-_TEXT_FORMATS = ("csv", "tsv", "txt")
-# Only ISO dates are typed while reading: DuckDB would guess at 01/02/2024, and we refuse to.
-_DATES = "dateformat = '%Y-%m-%d', timestampformat = '%Y-%m-%d %H:%M:%S'"
-_TYPES = ("BOOLEAN", "BIGINT", "DOUBLE", "TIME", "DATE", "TIMESTAMP", "VARCHAR")
-_TYPING = f"sample_size = -1, auto_type_candidates = [{literals(_TYPES)}], {_DATES}"
-_DIALECT = {"delim": "Delimiter", "quote": "Quote", "escape": "Escape"}
-_LINES_OF_HEAD = 30
-_BYTES_OF_HEAD = 1 << 16
+_TEXT = re.compile(r"\.(csv|tsv|txt)(\.gz|\.zst)?$", re.IGNORECASE)
+_JSON = re.compile(r"\.(json|jsonl|ndjson)(\.gz|\.zst)?$", re.IGNORECASE)
+# By default DuckDB types JSON from its first rows, and takes a record of many keys for a MAP.
+_WHOLE_JSON = (
+    "sample_size = -1, maximum_sample_files = -1, union_by_name = true, "
+    "map_inference_threshold = -1, field_appearance_threshold = 0, dateformat = '%Y-%m-%d'"
+)
+# What shows that a value would change in the type that DuckDB finds for its JSON column.
+_CHANGED = {
+    "DOUBLE": r"SIMILAR TO '-?\d{16,}'",
+    "TIMESTAMP": f"NOT SIMILAR TO '{PLAIN_TIMESTAMP}'",
+}
+_KEPT_AS_TEXT = ("JSON", "HUGEINT", "TIMESTAMP WITH TIME ZONE")
+READ_ERRORS = (duckdb.IOException, duckdb.InvalidInputException, duckdb.ConversionException)
 
 
 def is_file(name: str) -> bool:
-    return bool(_FILE.search(name))
+    return has_cells(name) or is_json(name) or is_parquet(name)
 
 
 def is_text_file(name: str) -> bool:
-    found = _FILE.search(name)
-    return found is not None and found[1].lower() in _TEXT_FORMATS
+    return bool(_TEXT.search(name))
 
 
-@dataclass(frozen=True)
-class FileQueries:
-    typed: str
-    as_written: str  # the same rows; those of a CSV file as text
-    delimiter: str = ","
+def is_json(name: str) -> bool:
+    return bool(_JSON.search(name))
 
 
-def file_queries(con: Connection, path: str) -> FileQueries:
-    if not is_text_file(path):
-        reader = "read_parquet" if path.lower().endswith(".parquet") else "read_json"
-        rows = f"FROM {reader}({literal(path)})"
-        return FileQueries(rows, rows)
-    if re.search(r"[*?\[]", path) and not Path(path).is_file():  # DuckDB sniffs only one file
-        reader = f"FROM read_csv({literal(path)}, {_TYPING}, union_by_name = true"
-        return FileQueries(f"{reader})", f"{reader}, all_varchar = true)")
-    layout = _sniff(con, path)
-    delimiter, types = (
-        layout["Delimiter"],
-        {each["name"]: each["type"] for each in layout["Columns"]},
-    )
-    if delimiter == ";":  # here 1.234 may be a thousand, so it is left for us to read
-        types = {name: "VARCHAR" if kind == "DOUBLE" else kind for name, kind in types.items()}
-    filled = " OR ".join(
-        f"trim({quote(name)}) NOT IN ('', '-')"
-        if kind == "VARCHAR"
-        else f"{quote(name)} IS NOT NULL"
-        for name, kind in types.items()
-    )
-
-    def query(kinds: dict[str, str]) -> str:
-        columns = ", ".join(f"{literal(name)}: '{kind}'" for name, kind in kinds.items())
-        options = f"{_dialect(layout)}, skip = {layout['SkipRows']}, header = {layout['HasHeader']}"
-        reader = (
-            f"read_csv({literal(path)}, {options}, columns = {{{columns}}}, auto_detect = false)"
-        )
-        return f"FROM {reader} WHERE {filled}"
-
-    return FileQueries(query(types), query(dict.fromkeys(types, "VARCHAR")), delimiter)
+def is_parquet(name: str) -> bool:
+    return name.lower().endswith(".parquet")
 
 
-def _dialect(layout: dict[str, Any]) -> str:
-    marks = {name: layout[key].replace("(empty)", "").strip("\0") for name, key in _DIALECT.items()}
-    return ", ".join(f"{name} = {literal(mark)}" for name, mark in marks.items())
+def has_cells(name: str) -> bool:
+    """Whether it is a text file or a workbook, whose columns have no types of their own."""
+    return is_text_file(name) or is_workbook(name)
 
 
-def _sniff(con: Connection, path: str) -> dict[str, Any]:
-    def ask(options: str) -> dict[str, Any]:
-        found = con.sql(f"FROM sniff_csv({literal(path)}, comment = '', {options})")
-        return dict(zip(found.columns, found.fetchall()[0], strict=True))
+def check_file_options(name: str, encoding: str | None, sheet: str | None) -> None:
+    """`name` is '' for a source that is no file."""
+    if encoding is not None and not is_text_file(name):
+        raise DbclustError("`encoding` is for CSV and TSV files only. Leave it out.")
+    if sheet is not None and not is_workbook(name):
+        raise DbclustError("`sheet` is for Excel workbooks only. Leave it out.")
 
+
+def unreadable(name: str, error: Exception) -> DbclustError:
+    return DbclustError(f"Cannot read {name}: {' '.join(str(error).split())[:400]}")
+
+
+def read_cells(session: Session, name: str, encoding: str | None, sheet: str | None) -> Cells:
+    return parse_cells(name, read_contents(session, name), encoding, sheet)
+
+
+def read_contents(session: Session, name: str) -> Iterator[Content]:
+    """DuckDB finds the files, so that its rules on file access and its remote file systems hold."""
     try:
-        glance = ask("null_padding = true, all_varchar = true")
-        skip = _lines_above_header(path, glance["Delimiter"])
-        layout = ask(f"delim = {literal(glance['Delimiter'])}, skip = {skip}, {_TYPING}")
-    except duckdb.InvalidInputException as error:
-        if "detect the CSV parsing dialect" not in str(error):
-            raise
-        layout = None
-    if layout is None or len(layout["Columns"]) == 1 < len(glance["Columns"]):
-        raise DbclustError(
-            f"Cannot read {path}: its lines differ in their number of fields or in their line "
-            "endings. Delete any lines that are not rows, and save it again as CSV."
-        )
-    if not layout["HasHeader"] and len(layout["Columns"]) > 1:
-        raise DbclustError(
-            f"The first line of {path} could be data or column names. Add a header line, or "
-            "change names such as 2024 to y2024."
-        )
-    return layout
+        found = session.rows(f"SELECT filename FROM read_blob({exact_path(name)}) ORDER BY 1")
+        if not found:
+            raise DbclustError(f"Cannot read {name}: there is no such file.")
+        for (path,) in found:
+            session.work.check()
+            if Path(path).is_file():
+                yield Content(path, Path(path).read_bytes())
+            else:
+                [(data,)] = session.rows(f"SELECT content FROM read_blob({literal(path)})")
+                yield Content(path, data)
+    except (*READ_ERRORS, OSError) as error:
+        raise unreadable(name, error) from None
 
 
-def _lines_above_header(path: str, delimiter: str) -> int:
-    """Titles and empty lines, which spreadsheets pad with separators to the table's width."""
-    if not Path(path).is_file():  # a URL
-        return 0
-    with pa.input_stream(path) as stream:
-        lines = stream.read(_BYTES_OF_HEAD).decode("utf-8-sig", "replace").splitlines()
-    rows = (next(csv.reader([line], delimiter=delimiter[0])) for line in lines[:_LINES_OF_HEAD])
-    filled = [sum(bool(field.strip()) for field in fields) for fields in rows]
-    # A header fills over half of the fields. Of two it may leave one empty, for an index.
-    widest = max(filled, default=0)
-    least = widest // 2 + 1 if widest > 2 or not "".join(lines[:1]).startswith(delimiter) else 1
-    return next((at for at, count in enumerate(filled) if count >= least), 0)
+def typed_file_sql(session: Session, name: str) -> str:
+    """A query for the rows of Parquet or JSON files."""
+    path = exact_path(name)
+    if is_parquet(name):
+        return f"FROM read_parquet({path}, union_by_name = true)"
+    found = f"FROM read_json({path}, {_WHOLE_JSON})"
+    described = session.relation(found)
+    types = dict(zip(described.columns, map(str, described.types), strict=True))
+    as_text = {column: "VARCHAR" for column, kind in types.items() if kind in _KEPT_AS_TEXT}
+    if doubtful := [column for column, kind in types.items() if kind in _CHANGED]:
+        tests = (f"bool_or({quote(each)} {_CHANGED[types[each]]})" for each in doubtful)
+        texts = _json_sql(path, dict.fromkeys(doubtful, "VARCHAR"))
+        [changed] = session.rows(f"SELECT {', '.join(tests)} {texts}")
+        as_text |= {each: "VARCHAR" for each, does in zip(doubtful, changed, strict=True) if does}
+    return _json_sql(path, types | as_text)
+
+
+def _json_sql(path: str, types: dict[str, str]) -> str:
+    columns = ", ".join(f"{literal(name)}: {literal(kind)}" for name, kind in types.items())
+    return f"FROM read_json({path}, columns = {{{columns}}}, format = 'auto')"
+
+
+class FileQueries(NamedTuple):
+    typed: str
+
+
+def file_queries(con: duckdb.DuckDBPyConnection, name: str) -> FileQueries:
+    from ..core.work import Work
+    from .file_queries import file_query
+
+    return FileQueries(file_query(Session(con, Work(1)), name).sql)

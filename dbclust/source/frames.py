@@ -3,21 +3,33 @@
 Its own pandas reader types an object column from a sample, and refuses several common types.
 """
 
+from collections.abc import Collection
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..core.errors import DbclustError
 from ..core.optional import is_from
 from ..core.query import literals, quote
+from .relation import Column
 
 _MISSING = {"None", "nan", "<NA>", "NaT"}
+
+
+@dataclass(frozen=True)
+class OrderedColumn(Column):
+    """An ENUM whose order the user has declared to mean something."""
+
+    is_ordered: bool = True
 
 
 class Frame(NamedTuple):
     rows: pa.Table | pa.RecordBatchReader
     selected: str  # the SELECT list that gives its columns their names and types
+    ordered: Collection[int] = ()  # the places of ordered categories
 
 
 def read_frame(frame: Any) -> Frame:
@@ -55,7 +67,9 @@ def _from_pandas(values: Any) -> pa.Array:
     kind = str(values.dtype).lower()
     if kind == "category":
         codes, levels = values.cat.codes.to_numpy(), [str(each) for each in values.cat.categories]
-        return pa.DictionaryArray.from_arrays(codes, pa.array(levels, pa.string()), mask=codes < 0)
+        return pa.DictionaryArray.from_arrays(
+            codes, pa.array(levels, pa.string()), mask=codes < 0, ordered=values.cat.ordered
+        )
     if kind.startswith("sparse"):
         values = values.sparse.to_dense()
     elif kind.startswith("period"):
@@ -71,22 +85,36 @@ def _from_polars(values: Any) -> pa.Array:
     kind = str(values.dtype)
     if kind == "Object":
         return column_from_objects(values.to_list())
+    if kind.startswith(("Enum", "Categorical")):
+        is_enum, texts = kind.startswith("Enum"), values.cast(str).to_arrow()
+        levels = (
+            values.dtype.categories if is_enum else values.cast(str).drop_nulls().unique().sort()
+        )
+        known = levels.to_arrow().cast(texts.type)
+        return pa.DictionaryArray.from_arrays(pc.index_in(texts, value_set=known), known)
     return (values.cast(float) if kind.endswith("Int128") else values).to_arrow()
+
+
+def _levels(values: pa.DictionaryArray | pa.ChunkedArray) -> list[str]:
+    """In the category's own order, with those that no row has."""
+    whole = values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+    return list(whole.dictionary.cast(pa.string()).unique().drop_null().to_pylist())
 
 
 def _named(columns: list[pa.Array], names: list[str], dictionaries_are_enums: bool) -> Frame:
     """By position, since a frame's names may repeat. As an ENUM, '1' and '2' stay categories."""
     if not columns:
         raise DbclustError("The frame has no columns.")
-    arrays, selected = {}, []
+    arrays, selected, ordered = {}, [], set()
     for at, (values, name) in enumerate(zip(columns, names, strict=True)):
         cast = ""
         if pa.types.is_float16(values.type):
             values = values.cast(pa.float32())
         elif dictionaries_are_enums and pa.types.is_dictionary(values.type):
+            if levels := _levels(values):
+                cast = f"::ENUM({literals(levels)})"
+                ordered |= {at} if values.type.ordered else set()
             values = values.cast(pa.string())
-            if levels := values.unique().drop_null().to_pylist():
-                cast = f"::ENUM({literals(sorted(levels))})"
         arrays[f"c{at}"] = values
         selected.append(f"frame.c{at}{cast} AS {quote(name or f'column{at}')}")
-    return Frame(pa.table(arrays), ", ".join(selected))
+    return Frame(pa.table(arrays), ", ".join(selected), ordered)

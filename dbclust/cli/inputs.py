@@ -1,0 +1,76 @@
+"""A command's input, read once however often it is used."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import duckdb
+
+from ..core.errors import DbclustError
+from ..core.query import literal, quote
+from ..core.session import Session
+from ..core.work import Work
+from ..source.cells import Cells
+from ..source.files import (
+    READ_ERRORS,
+    check_file_options,
+    has_cells,
+    is_file,
+    read_cells,
+    typed_file_sql,
+    unreadable,
+)
+from ..source.names import look_up
+from ..source.opening import no_such_table
+
+
+class Input(NamedTuple):
+    session: Session
+    source: Cells | str  # or a table's name, as SQL spells it
+
+
+@contextmanager
+def open_input(given: Namespace, writes: bool) -> Iterator[Input]:
+    if given.table is None and not is_file(given.input):
+        raise DbclustError(
+            f"{given.input} is not named as a CSV, Excel, JSON or Parquet file. For a database, "
+            "add --table."
+        )
+    if given.table is not None and not Path(given.input).is_file():
+        raise DbclustError(f"There is no database {given.input}.")
+    check_file_options("" if given.table else given.input, given.encoding, given.sheet)
+    with duckdb.connect(given.input if writes else ":memory:") as con, Work(1) as work:
+        session = Session(con, work)
+        if given.table is None:
+            yield Input(session, _read_file(session, given))
+        else:
+            if not writes:
+                session.rows(f"ATTACH {literal(given.input)} AS input (READ_ONLY); USE input")
+            yield Input(session, _find_table(session, given.table, writes))
+
+
+def _read_file(session: Session, given: Namespace) -> Cells | str:
+    if has_cells(given.input):
+        return read_cells(session, given.input, given.encoding, given.sheet)
+    try:
+        return _held(session, Path(given.input).name, typed_file_sql(session, given.input))
+    except READ_ERRORS as error:
+        raise unreadable(given.input, error) from None
+
+
+def _find_table(session: Session, name: str, writes: bool) -> str:
+    entry = look_up(session, name)
+    if entry is None:
+        raise no_such_table(session, name)
+    # Labels are joined to rows by position, and a view need not repeat its rows or their order.
+    is_held = entry.is_view and not writes
+    return _held(session, entry.name, f"FROM {entry.sql}") if is_held else entry.sql
+
+
+def _held(session: Session, name: str, query: str) -> str:
+    """Under the input's own name, which messages give."""
+    table = quote("temp", "main", name)
+    session.rows(f"CREATE TEMP TABLE {table} AS {query}")
+    return table

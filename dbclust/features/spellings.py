@@ -1,0 +1,100 @@
+"""The ways in which people write numbers, dates and missing values, and the SQL that reads each.
+
+A pattern is a name below or a strptime format. All SQL here takes trimmed, lower-case text.
+"""
+
+from ..core.query import literal
+
+# What people write in place of any value.
+MARKERS = ("?", "na", "n/a", "#n/a", "n.a.", "nan", "null")
+# These are missing among numbers, but may be true levels of a category.
+NUMBER_MARKERS = (
+    *MARKERS,
+    *("none", "-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", "..", "...", "<na>", "\\n"),
+    *("unknown", "missing", "nat", "inf", "-inf", "+inf", "infinity", "-infinity"),
+    *("#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
+)
+SPACES = r"\s\x{a0}\x{2000}-\x{200a}\x{202f}\x{3000}"
+_DECORATION = rf"[{SPACES}$\x{{a2}}-\x{{a5}}\x{{20a0}}-\x{{20c0}}%'\x{{2019}}]"  # and currencies
+LIKE_NUMBER = rf"(?:{_DECORATION}|[-+\x{{2212}}(])*[.,]?[0-9](?:{_DECORATION}|[-+0-9.,e)])*"
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_DAY_SHAPES = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?",
+    r"\d\d?[-/]\d\d?[-/]\d\d(?:\d\d)?",
+    r"\d\d?\.\d\d?\.\d{4}|\d\d\.\d\d\.\d\d",  # not the version 1.2.10
+    rf"(?:[a-z]+, )?(?:\d\d?[ -]{_MONTH}[ -]|{_MONTH} \d\d?,? )\d\d(?:\d\d)?",
+)
+LIKE_DATE = rf"(?:{'|'.join(_DAY_SHAPES)})(?:[ t]\d\d?:.*)?|\d\d?:\d\d(?::[\d.]+)?(?: [ap]m)?"
+
+_SEPARATORS = {"point": (".", ","), "comma": (",", ".")}
+NUMBER_PATTERNS = tuple(_SEPARATORS)
+_DAYS = (
+    *(
+        f"%{a}{mark}%{b}{mark}%{year}"
+        for year in "Yy"
+        for mark in "/.-"
+        for a, b in (("d", "m"), ("m", "d"))
+    ),
+    *("%Y.%m.%d", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%d %b %y", "%b %d %Y"),
+    *("%b %d, %Y", "%B %d, %Y", "%A, %B %d, %Y", "%a, %d %b %Y"),
+)
+_CLOCKS = ("%H:%M", "%H:%M:%S", "%I:%M %p", "%I:%M:%S %p")
+TIME_PATTERNS = ("clock", *_CLOCKS[2:])
+DATE_PATTERNS = (
+    "iso",
+    *(day + clock for day in _DAYS for clock in ("", *(f" {each}" for each in _CLOCKS))),
+    *(f"%Y{mark}%m{mark}%d {clock}" for mark in "-/" for clock in _CLOCKS[2:]),
+)
+_CASTS = {
+    "clock": r"CASE WHEN {0} SIMILAR TO '[\d:.]+' THEN epoch(try_cast({0} AS TIME)) END",
+    "interval": "epoch(try_cast({0} AS INTERVAL))",
+    "truth": "try_cast({0} AS BOOLEAN)::DOUBLE",
+}
+_ZONE = r":[\d.]+ ?(z|utc|[+-]\d\d(:?\d\d)?)$"
+
+
+def parse_sql(key: str, pattern: str) -> str:
+    """The number in a text, with dates in seconds; NULL if it is not written to that pattern."""
+    if pattern in _SEPARATORS:
+        return _number_sql(key, *_SEPARATORS[pattern])
+    if pattern in _CASTS:
+        return _CASTS[pattern].format(key)
+    if pattern == "iso":
+        return _iso_sql(key)
+    parsed = f"try_strptime({key}, {literal(pattern)})"
+    if pattern in TIME_PATTERNS:
+        return f"epoch({parsed}::TIME)"
+    return f"CASE WHEN year({parsed}) >= 1000 THEN epoch({parsed}) END"
+
+
+def _number_sql(key: str, decimal: str, group: str) -> str:
+    minus = f"replace({key}, '\N{MINUS SIGN}', '-')"
+    bare = f"regexp_replace({minus}, {literal(_DECORATION)}, '', 'g')"
+    signed = rf"regexp_replace({bare}, '^\((.*)\)$|^(.+)-$', '-\1\2')"  # as accountants write it
+    whole = f"[0-9]*|[1-9][0-9]{{0,2}}([{group}][0-9]{{2,3}})*[{group}][0-9]{{3}}"
+    shape = f"[+-]?({whole})([{decimal}][0-9]*)?(e[+-]?[0-9]+)?"
+    digits = f"replace(replace({signed}, '{group}', ''), '{decimal}', '.')"
+    return f"CASE WHEN regexp_full_match({signed}, '{shape}') THEN try_cast({digits} AS DOUBLE) END"
+
+
+def _iso_sql(key: str) -> str:
+    """A time with a UTC offset is an instant; one without is read as UTC, in any session."""
+    # DuckDB 1.5 reads an offset only after seconds, and with no space before it.
+    whole = rf"regexp_replace({key}, '^([^:]*:\d\d) ?([z+-]|utc)', '\1:00\2')"
+    zoned = rf"upper(replace(regexp_replace({whole}, ' ([z+-][\d:]*|utc)$', '\1'), 'utc', 'z'))"
+    return (
+        f"CASE WHEN {key} SIMILAR TO '\\d{{4}}[-/][-/\\dt :.]+' "
+        f"THEN epoch(try_cast(upper({key}) AS TIMESTAMP)) "
+        f"WHEN regexp_matches({key}, '^\\d{{4}}.*{_ZONE}') "
+        f"THEN epoch(try_cast({zoned} AS TIMESTAMPTZ)) END"
+    )
+
+
+def plain_number_sql(text: str, pattern: str, otherwise: str) -> str:
+    """As `parse_sql`, for text as it stands: most numbers need no cleaning, which is slow."""
+    if pattern not in _SEPARATORS:
+        return otherwise
+    decimal = _SEPARATORS[pattern][0]
+    digits = text if decimal == "." else f"replace({text}, ',', '.')"
+    is_plain = f"regexp_full_match({text}, '-?[0-9]+([{decimal}][0-9]+)?')"
+    return f"CASE WHEN {is_plain} THEN try_cast({digits} AS DOUBLE) ELSE {otherwise} END"
