@@ -71,7 +71,7 @@ def test_rules_score_what_running_them_gives(con, seed):
     )
     create(con, "t", {name: values.tolist() for name, values in columns.items()})
     dbclust.kmeans(con, "t", 5, filter="rowid % 10 > 0")
-    rules = con.sql("FROM cluster_rules('t')").fetchall()
+    rules = con.sql("SELECT cluster, rule, precision, recall FROM cluster_rules('t')").fetchall()
     assert len(rules) == 5
     for cluster, rule, precision, recall in rules:
         own = f"cluster = {cluster}"

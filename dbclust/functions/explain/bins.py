@@ -1,50 +1,117 @@
-"""Every column as a few bins, so that numbers and categories are judged on one scale."""
+"""Every column as a few bins, so that all kinds are judged on one scale."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
-from ...core.rows import Array, cross_table, quantiles
-from .labelled import LabelledRows
+from ...core.binning import bins_with_ties
+from ...core.rows import Array, cross_table
+from .attributes import Attribute, Levels, Numbers, Vectors, heaviest, places_among
 
-_MAX_NUMBER_BINS = 20
-_MAX_LEVELS = 100
+_NUMBER_BINS = (3, 20)  # between these, half the root of the number of rows
+_MAX_LEVELS = 100  # rarer ones share a bin
+_MOST_CHANCE = 0.9  # even a cluster of a few rows can be told to differ
+
+
+@dataclass(frozen=True)
+class Members:
+    """Rows as members of clusters."""
+
+    labels: Array
+    counts: Array
+    evidence: Array  # per cluster, how many independent rows they are worth
+
+    @property
+    def k(self) -> int:
+        return len(self.evidence)
+
+    @cached_property
+    def sizes(self) -> Array:
+        return np.bincount(self.labels, self.counts, self.k)
+
+    @cached_property
+    def balanced(self) -> Array:
+        """Counts that make all clusters equally heavy, so that a small one is not overlooked."""
+        return np.asarray(self.counts / self.sizes[self.labels])
 
 
 @dataclass(frozen=True)
 class Bins:
-    labelled: LabelledRows
+    """The last bin is for missing numbers, or for rare levels."""
+
+    marks: Array  # the edges of numbers, the codes of levels, or the clusters' mean vectors
+    rows: Array  # each row's bin
+    table: Array  # the weight of each [cluster, bin]
+
+    @classmethod
+    def learn(cls, attribute: Attribute, members: Members) -> Self:
+        if isinstance(attribute, Numbers):
+            count = int(np.clip(np.sqrt(members.evidence.sum()) / 2, *_NUMBER_BINS))
+            marks = attribute.edges(members.counts, count)
+            rows, width = bins_by(marks, attribute), 2 * len(marks) + 2
+        elif isinstance(attribute, Levels):
+            marks = heaviest(attribute.codes, members.balanced, _MAX_LEVELS)
+            rows, width = bins_by(marks, attribute), len(marks) + 1
+        else:
+            marks = _means(attribute.points, members, members.counts)
+            rows, width = _held_out_bins(attribute, members), members.k
+        return cls(
+            marks, rows, cross_table(members.labels, rows, members.counts, (members.k, width))
+        )
 
     @cached_property
-    def _edges(self) -> list[Array]:
-        rows = self.labelled.rows
-        count = int(np.clip(np.sqrt(len(rows)) / 2, 3, _MAX_NUMBER_BINS))
-        fractions = np.arange(1, count) / count
-        return [np.unique(quantiles(values, rows.counts, fractions)) for values in rows.numbers.T]
-
-    def of(self, numbers: Array, codes: Array) -> list[Array]:
-        """Per column, numbers first, each row's bin. A value on an edge is a bin of its own."""
-        return [
-            np.searchsorted(edges, values) + np.searchsorted(edges, values, "right")
-            for edges, values in zip(self._edges, numbers.T, strict=True)
-        ] + [
-            np.where(column < 0, _MAX_LEVELS, np.minimum(column, _MAX_LEVELS)) for column in codes.T
-        ]
+    def inside(self) -> Array:
+        """Per cluster, the shares of the bins among its rows."""
+        return shares_of(self.table)
 
     @cached_property
-    def tables(self) -> list[Array]:
-        """Per column, the rows of each [cluster, bin]."""
-        labelled, rows = self.labelled, self.labelled.rows
-        shape = (len(labelled.ids), max(_MAX_LEVELS, 2 * _MAX_NUMBER_BINS) + 1)
-        binned = self.of(rows.numbers, rows.codes)
-        return [cross_table(labelled.labels, bins, rows.counts, shape) for bins in binned]
+    def outside(self) -> Array:
+        """The same among all other rows."""
+        return shares_of(np.maximum(self.table.sum(axis=0) - self.table, 0))
+
+    def importance(self, evidence: Array) -> Array:
+        """The total variation distance of a cluster from the other rows, less what chance gives."""
+        if len(evidence) == 1:
+            return np.zeros(1)
+        shares = shares_of(self.table.sum(axis=0))
+        error = np.sqrt(1 / evidence + 1 / (evidence.sum() - evidence))
+        spread = np.sqrt(shares * abs(1 - shares)).sum()
+        by_chance = np.minimum(spread * error / np.sqrt(2 * np.pi), _MOST_CHANCE)
+        distance = abs(self.inside - self.outside).sum(axis=1) / 2
+        return np.asarray(np.clip((distance - by_chance) / (1 - by_chance), 0, 1).round(12))
 
 
-def inside_and_outside(table: Array) -> tuple[Array, Array]:
-    """Per cluster, the shares of the bins among its rows, and among all other rows."""
-    others = table.sum(axis=0) - table
-    inside, outside = (
-        each / np.maximum(each.sum(axis=1, keepdims=True), 1e-9) for each in (table, others)
-    )
-    return inside, outside
+def shares_of(table: Array) -> Array:
+    return np.asarray(table / np.maximum(table.sum(axis=-1, keepdims=True), 1e-300))
+
+
+def bins_by(marks: Array, attribute: Attribute) -> Array:
+    """Each row's bin, of the rows that `marks` were learnt on or of others."""
+    if isinstance(attribute, Numbers):
+        values = attribute.values
+        return np.where(np.isnan(values), 2 * len(marks) + 1, bins_with_ties(marks, values))
+    if isinstance(attribute, Levels):
+        return places_among(attribute, marks, len(marks))
+    return _nearest(marks, attribute.points)
+
+
+def _means(points: Array, members: Members, counts: Array) -> Array:
+    sums = np.array([np.bincount(members.labels, each * counts, members.k) for each in points.T])
+    return np.asarray((sums / np.maximum(np.bincount(members.labels, counts, members.k), 1e-300)).T)
+
+
+def _nearest(means: Array, points: Array) -> Array:
+    return np.asarray(((means**2).sum(axis=1) - 2 * points @ means.T).argmin(axis=1))
+
+
+def _held_out_bins(vectors: Vectors, members: Members) -> Array:
+    """The nearest mean among the other half of the rows: in many dimensions, its own is nearest."""
+    is_first = np.random.default_rng(0).random(len(members.labels)) < 0.5
+    bins = np.empty(len(is_first), int)
+    for half in (is_first, ~is_first):
+        bins[half] = _nearest(
+            _means(vectors.points, members, members.counts * ~half), vectors.points[half]
+        )
+    return bins

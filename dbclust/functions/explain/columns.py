@@ -5,11 +5,16 @@ from ...core.output import Output
 from ...features.encoding import entropy_weights
 from ...features.roles import Role, survey
 from ...pipeline.calls import Call, Effect, Function
-from .labelled import settings_for_columns
+from ...pipeline.provenance import roles_of
 
 
 def _columns(call: Call) -> Output:
-    found = survey(call.source, settings_for_columns(call))
+    settings = call.settings
+    if name := settings[MODEL]:
+        settings |= roles_of(
+            *(each.encoding for each in call.models.load(name).segmentations.values())
+        )
+    found = survey(call.source, settings)
     entropies = {role.column: role.levels.entropy for role in found.used if role.levels}
     weights = dict(zip(entropies, entropy_weights(list(entropies.values())), strict=True))
     rows = found.source.row_count

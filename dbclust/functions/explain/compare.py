@@ -9,7 +9,7 @@ from ...core.output import Output
 from ...core.query import template
 from ...core.settings import TEXT, Option
 from ...pipeline.calls import Call, Effect, Function
-from .labelled import label_sql
+from .labels import label_sql
 
 OLD = Option("old", TEXT, None, "The earlier label column.")
 NEW = Option("new", TEXT, None, "The later label column.")

@@ -5,14 +5,18 @@ import numpy as np
 from ... import udfs
 from ...core.errors import DbclustError
 from ...core.limits import MAX_DISTANCES
-from ...core.options import SOURCE
+from ...core.options import LABEL_COLUMN, SOURCE
 from ...core.output import Output
 from ...core.rows import Array, Rows
 from ...core.settings import INTEGER, INTEGERS, Option
 from ...core.work import Work, ranges
+from ...features.encoding import Encoding
+from ...features.roles import survey
 from ...pipeline.calls import Call, Effect, Function
 from ...pipeline.streaming import Gathered, stream
-from .labelled import LABELLED_OPTIONS, encoding_for
+from ...source.relation import Source
+from .origin import LABELLED_OPTIONS, origin_of
+from .reading import encoding_of
 
 NEAREST = Option("nearest", INTEGER, None, "Only this many nearest other rows for each.", minimum=1)
 FROM_ROWS = Option(
@@ -51,8 +55,23 @@ def _distances(call: Call) -> Output:
     return Output(len(first), take)
 
 
+def _encoding(call: Call) -> tuple[Encoding, Source]:
+    """The fit's, if one wrote the label column and had no groups; and the rows that it covers."""
+    origin, source = origin_of(call), call.source
+    if origin.model and not origin.model.is_grouped and not origin.is_changed:
+        return origin.model.encoding.adapt(source)
+    fitted = source
+    if origin.fit and (column := source.find(origin.settings[LABEL_COLUMN])) and column.is_ours:
+        labelled = source.where([f"{column.sql} IS NOT NULL"])
+        fitted = labelled if labelled.row_count else source
+    found = survey(fitted, origin.settings)
+    found.require_columns()
+    encoding = encoding_of(found, origin.settings)
+    return (encoding, found.source) if fitted is source else encoding.adapt(source)
+
+
 def _all_rows(call: Call) -> tuple[Rows, Array]:
-    encoding, source = encoding_for(call, call.source, as_fitted=True)
+    encoding, source = _encoding(call)
     source.require_rows()
     gathered = Gathered()
     for keys, chosen, (numbers, codes) in stream(

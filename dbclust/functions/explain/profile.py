@@ -1,83 +1,169 @@
-"""`cluster_profile`: what sets each cluster apart."""
+"""`cluster_profile`: what sets each cluster apart, and how outcomes differ among the clusters."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from ...core.options import SOURCE
+from ...core.options import OUTCOMES, SOURCE
 from ...core.output import Output
-from ...core.rows import Array, quantiles
-from ...features.categories import Category
-from ...features.numbers import Number
-from ...pipeline.calls import Call, Effect, Function
-from .bins import Bins, inside_and_outside
-from .labelled import LABELLED_OPTIONS, LabelledRows, read_labelled
+from ...core.rows import Array
+from ...pipeline.calls import GROUP, Call, Effect, Function
+from .attributes import Attribute, Levels, Numbers, Tags
+from .bins import Bins, Members
+from .labelled import LabelledRows
+from .number_traits import Means, mean_phrase, number_traits, rate_phrase
+from .origin import LABELLED_OPTIONS
+from .reading import LabelledTable, read_labelled
+from .totals import read_outcomes, sum_all_rows
+from .traits import LIKE_THE_REST, SIMILAR, Trait, level_traits, vector_traits
+from .wording import level_text, percent
+
+Record = dict[str, Any]
+
+_DIGITS = 13  # of a mean: later ones depend on the order in which threads add
 
 
-def profile(labelled: LabelledRows) -> list[dict[str, Any]]:
+def profile(labelled: LabelledRows) -> list[Record]:
     """A record per cluster and column, the most important column first."""
-    encoding, rows = labelled.encoding, labelled.rows
-    groups = [np.flatnonzero(labelled.labels == at) for at in range(len(labelled.ids))]
-    groups.append(np.arange(len(rows)))
-    typical = [
-        [_median(number, values[group], rows.counts[group]) for group in groups]
-        for number, values in zip(encoding.numbers, labelled.values.T, strict=True)
-    ] + [
-        [_mode(category, codes[group], rows.counts[group]) for group in groups]
-        for category, codes in zip(encoding.categories, rows.codes.T, strict=True)
-    ]
-    drawn = np.bincount(labelled.labels, rows.counts / (rows.counts.min() if rows.is_sample else 1))
-    importance = np.array([_importance(table, drawn) for table in Bins(labelled).tables])
-    names = [reading.name for reading in encoding.readings]
+    return _records(labelled, _features(labelled, {}))
+
+
+def table_profile(table: LabelledTable) -> list[Record]:
+    """As `profile`, for every group, with the outcomes, and with means over all rows."""
+    records = []
+    found = zip(table.groups, sum_all_rows(table), read_outcomes(table), strict=True)
+    for labelled, sums, outcomes in found:
+        columns = _features(labelled, sums)
+        for attribute, members in outcomes:
+            rows = int(labelled.row_counts.sum())
+            columns[attribute.name] = _column(attribute, members, None, rows, is_outcome=True)
+        records += _records(labelled, columns)
+    return records
+
+
+def _features(labelled: LabelledRows, sums: dict[str, Array]) -> dict[str, list[Record]]:
+    members, rows = labelled.members, len(labelled.labels)
+    rows = rows if labelled.rows.is_sample else int(labelled.row_counts.sum())
+    return {
+        each.name: _column(each, members, sums.get(each.name), rows, is_outcome=False)
+        for each in labelled.attributes
+    }
+
+
+def _records(labelled: LabelledRows, columns: dict[str, list[Record]]) -> list[Record]:
+    records = []
+    for at, cluster in enumerate(labelled.ids.tolist()):
+        own = {"cluster": cluster, "name": labelled.names[at], GROUP: labelled.group}
+        cells = (own | {"column_name": name} | each[at] for name, each in columns.items())
+        records += sorted(cells, key=lambda cell: (-cell["importance"], cell["column_name"]))
+    return records
+
+
+def _column(
+    attribute: Attribute, members: Members, sums: Array | None, rows_used: int, *, is_outcome: bool
+) -> list[Record]:
+    """A record per cluster. `sums`, if given, are those of `Means` over all rows."""
+    bins, means = Bins.learn(attribute, members), None
+    if isinstance(attribute, Numbers | Levels) and attribute.amounts is not None:
+        means = Means.of(attribute.amounts, members)
+        means = means if sums is None else replace(means, sums=sums[0], weights=sums[1])
+    figures = _figures(attribute, means, members.k, is_outcome)
+    traits = _traits(attribute, members, bins, means, is_outcome)
+    importance = bins.importance(members.evidence)
+    is_chance = importance < 1 / np.sqrt(members.evidence)  # about two standard errors
+    records = []
+    for at, (trait, own) in enumerate(zip(traits, figures, strict=True)):
+        if is_outcome and own["share_of_total"] is not None:
+            share = percent(own["share_of_total"])
+            trait = trait._replace(summary=f"{trait.summary}, {share} of the total")
+        elif is_chance[at] and not is_outcome and not own["is_rate"]:
+            direction = trait.direction if means or not trait.direction else SIMILAR
+            trait = trait._replace(summary=LIKE_THE_REST, direction=direction)
+        shared = {"importance": importance[at], "is_outcome": is_outcome, "rows_used": rows_used}
+        records.append(trait._asdict() | own | shared)
+    return records
+
+
+def _traits(
+    attribute: Attribute, members: Members, bins: Bins, means: Means | None, is_outcome: bool
+) -> list[Trait]:
+    if isinstance(attribute, Numbers):
+        assert means
+        traits, yes = number_traits(attribute, members, bins, means), "are 1"
+    elif isinstance(attribute, Levels | Tags):
+        traits = level_traits(attribute, members, is_outcome)
+    else:
+        return vector_traits(attribute, members, bins)
+    if not means or isinstance(attribute, Tags):
+        return traits
+    if isinstance(attribute, Levels):
+        assert attribute.truths is not None
+        codes = np.flatnonzero(attribute.truths == 1)
+        yes = level_text(attribute.category, codes[0]) if len(codes) else "yes"
+        return [_as_rate(trait, means, at, yes, is_outcome) for at, trait in enumerate(traits)]
+    if attribute.is_rate:
+        return [
+            each._replace(summary=rate_phrase(means, at, yes)) for at, each in enumerate(traits)
+        ]
+    if is_outcome and attribute.is_amount:
+        return [
+            each._replace(summary=mean_phrase(attribute, means, at))
+            for at, each in enumerate(traits)
+        ]
+    return traits
+
+
+def _as_rate(trait: Trait, means: Means, at: int, yes: str, is_outcome: bool) -> Trait:
+    """Yes and no are told by the share of yes, unless it is the gaps that differ."""
+    is_about_gaps = trait.level == "missing" and not is_outcome
+    if means.directions[at] is None:
+        return trait._replace(direction=None)
+    return trait._replace(
+        summary=trait.summary if is_about_gaps else rate_phrase(means, at, yes),
+        direction=means.directions[at],
+        effect=float(means.gaps[at]),
+        level=yes,
+        level_share=float(means.inside[at]),
+        overall_level_share=means.overall,
+    )
+
+
+def _figures(attribute: Attribute, means: Means | None, k: int, is_outcome: bool) -> list[Record]:
+    is_rate = isinstance(attribute, Levels) or (
+        isinstance(attribute, Numbers) and attribute.is_rate
+    )
+    if not means or (isinstance(attribute, Numbers) and not attribute.is_amount):
+        return [dict.fromkeys(("mean", "overall_mean", "share_of_total")) | {"is_rate": False}] * k
+    origin = float(attribute.reading.origin or 0) if isinstance(attribute, Numbers) else 0.0
+    shares = (
+        means.shares_of_total(origin) if is_outcome or not means.has_both_signs else [np.nan] * k
+    )
     return [
         {
-            "cluster": cluster,
-            "column_name": names[column],
-            "typical": typical[column][at][0],
-            "overall": typical[column][-1][0],
-            "importance": importance[column, at],
-            "typical_share": typical[column][at][1],
-            "rows_used": len(rows),
+            "mean": _settled(mean, origin),
+            "overall_mean": _settled(means.overall, origin),
+            "share_of_total": _settled(share),
+            "is_rate": is_rate,
         }
-        for at, cluster in enumerate(labelled.ids.tolist())
-        for column in np.lexsort((np.array(names), -importance[:, at]))
+        for mean, share in zip(means.inside, shares, strict=True)
     ]
 
 
-def _median(number: Number, values: Array, counts: Array) -> tuple[str | None, None]:
-    is_present = ~np.isnan(values)
-    if not is_present.any():
-        return None, None
-    return number.text(float(quantiles(values[is_present], counts[is_present], 0.5))), None
-
-
-def _mode(category: Category, codes: Array, counts: Array) -> tuple[str | None, float]:
-    tally = np.bincount(codes, counts)
-    return category.text(int(tally.argmax())), tally.max() / tally.sum()
-
-
-def _importance(table: Array, drawn: Array) -> Array:
-    """The total variation distance of a cluster from the other rows, less what chance gives."""
-    if len(table) == 1:
-        return np.zeros(1)
-    inside, outside = inside_and_outside(table)
-    shares = table.sum(axis=0) / table.sum()
-    error = np.sqrt(1 / drawn + 1 / (drawn.sum() - drawn))
-    by_chance = np.minimum(np.sqrt(shares * (1 - shares)).sum() * error / np.sqrt(2 * np.pi), 0.9)
-    distance = abs(inside - outside).sum(axis=1) / 2
-    return np.asarray(np.clip((distance - by_chance) / (1 - by_chance), 0, 1))
+def _settled(value: float, origin: float = 0.0) -> float | None:
+    return float(f"{value:.{_DIGITS}g}") + origin if np.isfinite(value) else None
 
 
 def _profile(call: Call) -> Output:
-    return Output.of_records(profile(read_labelled(call)))
+    return Output.of_records(table_profile(read_labelled(call, with_distance=False)))
 
 
 CLUSTER_PROFILE = Function(
     "cluster_profile",
-    "Per cluster and column: the typical value, and how much it sets the cluster apart.",
+    "Per cluster and column: what is typical, and how and how much it sets the cluster apart.",
     Effect.REPORT,
     (SOURCE,),
-    LABELLED_OPTIONS,
+    (OUTCOMES, *LABELLED_OPTIONS),
     {
         "cluster": "INTEGER",
         "column_name": "VARCHAR",
@@ -86,6 +172,18 @@ CLUSTER_PROFILE = Function(
         "importance": "DOUBLE",
         "typical_share": "DOUBLE",
         "rows_used": "BIGINT",
+        "statistic": "VARCHAR",
+        "mean": "DOUBLE",
+        "overall_mean": "DOUBLE",
+        "direction": "VARCHAR",
+        "share_of_total": "DOUBLE",
+        "level": "VARCHAR",
+        "level_share": "DOUBLE",
+        "overall_level_share": "DOUBLE",
+        "summary": "VARCHAR",
+        "is_outcome": "BOOLEAN",
+        "name": "VARCHAR",
     },
     _profile,
+    by_group=True,
 )

@@ -1,5 +1,7 @@
 """`cluster_reasons`: which columns put each row in its cluster."""
 
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 
@@ -9,43 +11,70 @@ from ...core.rows import Array
 from ...core.settings import INTEGER, Option
 from ...pipeline.calls import Call, Effect, Function
 from ...pipeline.streaming import Gathered, stream
-from .bins import Bins, inside_and_outside
-from .labelled import LABELLED_OPTIONS, labelled_source, read_labelled
+from .attributes import Attribute, attributes_of
+from .bins import Bins, bins_by
+from .labelled import LabelledRows
+from .labels import GROUP_NUMBER, LABEL
+from .origin import LABELLED_OPTIONS
+from .reading import read_labelled
 
 MOST = Option("most", INTEGER, 3, "Most columns to name per row.", minimum=1)
 
-_SMOOTHING = 0.02
+_SMOOTHING = 0.02  # added to both shares, so that a rare bin is no strong evidence
 _MIN_EVIDENCE = np.log(1.5)
 
 
-def _evidence(table: Array) -> Array:
-    """[cluster, bin]: the log of how much commoner a bin is inside the cluster than outside."""
-    inside, outside = inside_and_outside(table)
-    return np.asarray(np.log((inside + _SMOOTHING) / (outside + _SMOOTHING)) * (len(table) > 1))
+class _Evidence:
+    """The log of how much commoner a value is inside a cluster than outside."""
+
+    def __init__(self, labelled: LabelledRows) -> None:
+        self._ids = labelled.ids
+        bins = [Bins.learn(each, labelled.members) for each in labelled.attributes]
+        self._marks = [each.marks for each in bins]
+        self._tables = [
+            np.log((each.inside + _SMOOTHING) / (each.outside + _SMOOTHING)) * (len(self._ids) > 1)
+            for each in bins
+        ]
+
+    def strongest(self, ids: Array, attributes: list[Attribute], most: int) -> Array:
+        """[row, place]: the columns, and then -1."""
+        clusters = np.searchsorted(self._ids[:-1], ids)
+        scores = np.empty((len(ids), len(attributes)))
+        for at, attribute in enumerate(attributes):
+            scores[:, at] = self._tables[at][clusters, bins_by(self._marks[at], attribute)]
+        scores[self._ids[clusters] != ids] = 0  # a cluster that weighs nothing
+        columns, rows = np.empty((len(ids), most), np.int16), np.arange(len(ids))
+        for place in range(most):
+            best = scores.argmax(axis=1)
+            columns[:, place] = np.where(scores[rows, best] > _MIN_EVIDENCE, best, -1)
+            scores[rows, best] = 0
+        return columns
 
 
 def _reasons(call: Call) -> Output:
-    labelled = read_labelled(call)
-    source, label = labelled_source(call)
-    encoding, source = labelled.encoding.adapt(source)
-    bins = Bins(labelled)
-    evidence = [_evidence(table) for table in bins.tables]
+    table = read_labelled(call, with_distance=False)
+    encoding, source = table.encoding, table.labels.labelled.where([f"{GROUP_NUMBER} IS NOT NULL"])
+    if len(table.groups) > 1:  # so that a batch holds few groups
+        source = replace(source, relation=f"(FROM {source.relation} ORDER BY {GROUP_NUMBER})")
+    evidence = [_Evidence(each) for each in table.groups]
+    most = min(call.settings[MOST], len(encoding.features))
 
-    def strongest(values: list[pa.Array]) -> Array:
-        clusters = np.searchsorted(labelled.ids[:-1], values[0].to_numpy())
-        binned = bins.of(*encoding.encode(values[1:]))
-        scores = np.array(
-            [table[clusters, at] for table, at in zip(evidence, binned, strict=True)]
-        ).T
-        columns = np.argsort(-scores, axis=1, kind="stable")[:, : call.settings[MOST]]
-        is_strong = np.take_along_axis(scores, columns, axis=1) > _MIN_EVIDENCE
-        return np.where(is_strong, columns, -1).astype(np.int16)
+    def strongest(batch: list[pa.Array]) -> Array:
+        groups, ids = batch[0].to_numpy(), batch[1].to_numpy()
+        columns = np.empty((len(ids), most), np.int16)
+        for group in np.unique(groups):
+            rows = np.flatnonzero(groups == group)
+            values = batch[2:] if len(rows) == len(ids) else [each.take(rows) for each in batch[2:]]
+            attributes = attributes_of(encoding, values, *encoding.encode(values))
+            columns[rows] = evidence[group].strongest(ids[rows], attributes, most)
+        return columns
 
     gathered = Gathered()
-    for batch in stream(source, [label, *encoding.values_sql(source)], strongest):
-        gathered.add(batch.keys, batch.chosen, {"columns": batch.found})
+    with call.session.work.stage("reasons"):
+        for batch in stream(source, [GROUP_NUMBER, LABEL, *encoding.values_sql(source)], strongest):
+            gathered.add(batch.keys, batch.chosen, {"columns": batch.found})
     places, found = gathered.finish()
-    names = pa.array([reading.name for reading in encoding.readings])
+    names = pa.array([feature.name for feature in encoding.features])
 
     def named(rows: Array) -> dict[str, pa.Array]:
         columns = found["columns"][rows]

@@ -1,12 +1,13 @@
 """The functions that explain a label column."""
 
-from . import columns, compare, distances, profile, quality, reasons, rules
+from . import columns, compare, distances, profile, quality, reasons, rules, tree
 
 EXPLAINING = (
     columns.CLUSTER_COLUMNS,
     distances.CLUSTER_DISTANCES,
     profile.CLUSTER_PROFILE,
     rules.CLUSTER_RULES,
+    tree.CLUSTER_TREE,
     reasons.CLUSTER_REASONS,
     quality.CLUSTER_QUALITY,
     compare.CLUSTER_COMPARE,

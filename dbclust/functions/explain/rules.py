@@ -1,47 +1,80 @@
 """`cluster_rules`: a short predicate per cluster, scored by running it on every row."""
 
+from typing import Any
+
+from ...core.errors import DbclustError
 from ...core.options import SOURCE
 from ...core.output import Output
-from ...core.query import template
+from ...core.query import quote
 from ...core.settings import INTEGER, Option
-from ...pipeline.calls import Call, Effect, Function
-from .labelled import LABELLED_OPTIONS, labelled_source, read_labelled
+from ...pipeline.calls import GROUP, Call, Effect, Function
+from ...source.relation import Source, chosen_sql, filter_sql
+from . import rule_search
+from .labels import LABEL
+from .origin import LABELLED_OPTIONS
 from .predicates import Predicates
-from .rule_search import RuleSearch
+from .reading import LabelledTable, read_labelled
+from .selections import run_rules
 
-MOST_COLUMNS = Option("most_columns", INTEGER, 3, "Most columns in a rule.", minimum=1)
+MOST_COLUMNS = Option(
+    "most_columns", INTEGER, rule_search.MOST_COLUMNS, "Most columns in a rule.", minimum=1
+)
+
+
+def table_rules(table: LabelledTable) -> list[dict[str, Any]]:
+    work, most = table.labels.source.session.work, table.settings[MOST_COLUMNS]
+    with work.stage("rules"):
+        found = list(work.map(lambda each: rule_search.find_rules(each, most), table.groups))
+    source, prefix = _within_the_fit(table)
+    conditions = (each for rules in found for rule in rules for each in rule.conditions)
+    predicates = Predicates(source, conditions, are_exhaustive=False)
+    tests = [[predicates.run(rule.conditions) for rule in rules] for rules in found]
+    records = []
+    for labelled, rules, selected in zip(
+        table.groups, found, run_rules(table, source, tests), strict=True
+    ):
+        for at, rule in enumerate(rules):
+            hits, weight = selected.weights[at, at], selected.weights[at].sum()
+            record = {
+                GROUP: labelled.group,
+                "cluster": int(labelled.ids[at]),
+                "rule": prefix + predicates.shown(rule.conditions),
+                "precision": hits / weight if weight else 0.0,
+                "recall": hits / selected.sizes[at],
+                "wording": rule.wording,
+                "name": labelled.names[at],
+            }
+            records.append(record)
+    return records
+
+
+def _within_the_fit(table: LabelledTable) -> tuple[Source, str]:
+    """The rows that the fit's filter lets in, and the start of a rule that keeps to them."""
+    source, predicate = table.labels.source, table.origin.fit_filter
+    if predicate is None:
+        return source, ""
+    named = [f"{each.sql} AS {quote(each.name)}" for each in source.columns]
+    named += ["row_key AS dbclust_row_key", *["row_key AS rowid"] * (not source.find("rowid"))]
+    rows = f"(SELECT {', '.join(named)} FROM {source.rows})"
+    # The filter comes from a comment. TRY refuses subqueries and volatile functions, which could
+    # read or change other things, and would not pick the same rows again.
+    try:
+        filter_sql(predicate)
+        test = chosen_sql(
+            source.session, source.name, rows, "dbclust_row_key", f"try({predicate}\n)"
+        )
+    except DbclustError:
+        return table.labels.labelled, ""
+    passing = source.session.temporary_table(f"SELECT dbclust_row_key FROM {rows} WHERE {test}")
+    within = source.where([f"row_key IN (FROM {passing})"])
+    if within.where([f"{LABEL} IS NOT NULL"]).row_count < table.labels.labelled.row_count:
+        return table.labels.labelled, ""
+    line_end = "\n" * ("--" in predicate)
+    return within, f"({predicate}{line_end}) AND "
 
 
 def _rules(call: Call) -> Output:
-    labelled = read_labelled(call)
-    search, predicates = RuleSearch(labelled), Predicates(call.source, labelled.encoding)
-    most = call.settings[MOST_COLUMNS]
-    with call.session.work.stage("rules"):
-        found = list(
-            call.session.work.map(lambda at: search.find(at, most), range(len(labelled.ids)))
-        )
-    rules = [predicates.write(rule) for rule in found]
-    sql = template(
-        "rule_scores",
-        label=labelled_source(call)[1],
-        selected=(f"count(*) FILTER ({rule})" for _, rule in rules),
-        rows=call.source.rows,
-    )
-    by_label = {label: counts for label, *counts in call.session.rows(sql)}
-    records = []
-    for at, cluster in enumerate(labelled.ids.tolist(), 1):
-        size, hits = by_label[cluster][0], by_label[cluster][at]
-        selected = sum(counts[at] for counts in by_label.values())
-        precision = hits / selected if selected else 0.0
-        records.append(
-            {
-                "cluster": cluster,
-                "rule": rules[at - 1][0],
-                "precision": precision,
-                "recall": hits / size,
-            }
-        )
-    return Output.of_records(records)
+    return Output.of_records(table_rules(read_labelled(call, with_distance=False)))
 
 
 CLUSTER_RULES = Function(
@@ -50,6 +83,14 @@ CLUSTER_RULES = Function(
     Effect.REPORT,
     (SOURCE,),
     (MOST_COLUMNS, *LABELLED_OPTIONS),
-    {"cluster": "INTEGER", "rule": "VARCHAR", "precision": "DOUBLE", "recall": "DOUBLE"},
+    {
+        "cluster": "INTEGER",
+        "rule": "VARCHAR",
+        "precision": "DOUBLE",
+        "recall": "DOUBLE",
+        "wording": "VARCHAR",
+        "name": "VARCHAR",
+    },
     _rules,
+    by_group=True,
 )

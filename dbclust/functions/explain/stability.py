@@ -1,54 +1,93 @@
-"""Whether fitting again on part of the rows gives these clusters again."""
+"""Whether fitting again on part of the rows gives the same clusters again."""
 
-from contextlib import suppress
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from ...core.agreement import adjusted_rand, overlap
+from ...core.agreement import adjusted_rand
 from ...core.errors import DbclustError
-from ...core.options import LABEL_COLUMN, MODEL, SAMPLE, SEED, WEIGHTS, K
-from ...core.settings import INTEGER, TEXT, Option, Settings
-from ...features.encoding import Encoding
-from ...methods import METHODS
+from ...core.options import MIN_SIZE, SAMPLE, SEED, K
+from ...core.rows import Array, Rows, collapse, cross_table
+from ...core.settings import Settings
+from ...core.work import Work
 from ...methods.dpcm.declaration import RHO_MIN
-from ...pipeline.calls import Call
-from ...pipeline.fitting import fit_source
-from .labelled import labelled_source, roles_of
+from ...methods.method import Method
+from .labelled import LabelledRows
+from .silhouette import Score
 
-RESAMPLES = Option(
-    "resamples", INTEGER, 5, "Refits that measure stability.", minimum=0, maximum=1000
-)
-METHOD = Option(
-    "method",
-    TEXT,
-    None,
-    "The method to refit; by default the one that wrote the labels, or else dpcm.",
-    tuple(METHODS),
-)
-_MAX_ROWS = 4_000
-_KEPT = 0.7
+KEPT = 0.7  # of the rows, in each refit
+_MIN_ROWS, _ROWS_PER_CLUSTER = 2_000, 50  # enough that a refit can find every cluster
 
 
-def stability(call: Call, encoding: Encoding, k: int) -> tuple[float | None, int]:
-    """The mean adjusted Rand index of the labels with the refits', and on how many rows."""
-    source, label = labelled_source(call)
-    source = source.at_most(_MAX_ROWS, call.settings[SEED])
-    name = source.column(call.settings[LABEL_COLUMN], "`label_column`").fitted_by
-    method = METHODS.get(call.settings[METHOD] or name or "", METHODS["dpcm"])
-    settings = Settings.checked(method.name, method.options, {}) | {WEIGHTS: call.settings[WEIGHTS]}
-    if name := call.settings[MODEL]:
-        model = call.models.load(name)
-        method, settings = model.method, model.settings
-    settings |= roles_of(encoding)
-    settings |= {K: k, RHO_MIN: None, SAMPLE: None}
-    scores = []
-    for number in range(call.settings[RESAMPLES]):
-        part = source.thinned(str(_KEPT), call.settings[SEED] + number + 1)
-        with suppress(DbclustError):  # a resample of a tiny table may have fewer than k rows
-            fitted, _ = fit_source(method, part, settings)
-            selected = ", ".join([label, *fitted.encoding.values_sql(source)])
-            ids, *values = call.session.columns(f"SELECT {selected} FROM {source.rows}")
-            given = np.unique(ids.to_numpy(), return_inverse=True)[1]
-            found = fitted.assign(*fitted.encoding.encode(values)).labels
-            scores.append(adjusted_rand(overlap(given, found, np.ones(len(given)))))
-    return float(np.mean(scores)) if scores else None, source.row_count
+def stability(
+    labelled: LabelledRows, method: Method, settings: Settings, resamples: int, work: Work
+) -> Score:
+    """The mean adjusted Rand index of the labels with the refits'.
+
+    By cluster, it is the mean Jaccard index with the most alike of a refit's clusters.
+    """
+    k, random = len(labelled.ids), np.random.default_rng(settings[SEED])
+    rows, labels = labelled.subsample(max(_MIN_ROWS, _ROWS_PER_CLUSTER * k), random)
+    counts = rows.counts / (rows.counts.mean() if rows.is_sample else labelled.unit)
+    tables = [
+        cross_table(labels, found, counts, (k, found.max() + 1))
+        for [found] in refits(method, rows, settings, [k], resamples, work)
+        if found is not None
+    ]
+    used = len(rows) if rows.is_sample else int(labelled.row_counts.sum())
+    if not tables:
+        return Score(None, np.full(k, np.nan), used)
+    overlaps = np.mean([_best_jaccard(table) for table in tables], axis=0)
+    return Score(float(np.mean([adjusted_rand(table) for table in tables])), overlaps, used)
+
+
+def _best_jaccard(table: Array) -> Array:
+    sizes = table.sum(axis=1, keepdims=True)
+    union = np.where(sizes > 0, sizes + table.sum(axis=0) - table, np.nan)
+    return np.asarray((table / union).max(axis=1))
+
+
+def refits(
+    method: Method, rows: Rows, settings: Settings, ks: Sequence[int | None], count: int, work: Work
+) -> list[list[Array | None]]:
+    """[refit][k]: the labels that a fit on some of the rows, with another seed, gives them all.
+
+    None where those rows are too few for that k.
+    """
+    defaults = Settings.checked(method.name, method.options, {})
+    settings = defaults | {each: settings[each] for each in method.options if each in settings}
+    if None not in ks:
+        settings |= {RHO_MIN: None}
+    if (least := settings[MIN_SIZE] or 0) >= 1:
+        settings |= {MIN_SIZE: max(least * KEPT, 1)}
+
+    def refit(number: int) -> list[Array | None]:
+        random = np.random.default_rng([settings[SEED], number])
+        part = _part(rows, random)
+        possible = [k for k in ks if (k or 1) <= len(part)]
+        own = settings | {SEED: int(random.integers(2**31)), SAMPLE: None, K: None}
+        try:
+            with Work() as alone:  # the refits already fill the threads
+                alone.cancelled = work.cancelled
+                fits = dict(zip(possible, method.fit_each(part, own, possible, alone), strict=True))
+        except DbclustError:  # such as a `min_size` that these rows cannot meet
+            fits = {}
+        return [
+            method.assigner(fits[k].arrays, rows.space)(rows.numbers, rows.codes).labels
+            if k in fits
+            else None
+            for k in ks
+        ]
+
+    return list(work.map(refit, range(count)))
+
+
+def _part(rows: Rows, random: np.random.Generator) -> Rows:
+    """A row that stands for copies keeps some of them."""
+    least = rows.counts.min()
+    copies = np.clip(np.round(rows.counts / least), 1, 2**31).astype(np.int64)
+    kept = random.binomial(copies, KEPT)
+    kept = kept if kept.any() else copies
+    some, counts = rows.take(kept > 0), (rows.counts * kept / copies)[kept > 0]
+    return replace(collapse(some.numbers, some.codes, counts, rows.space), is_sample=rows.is_sample)

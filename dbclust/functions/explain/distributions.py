@@ -1,0 +1,82 @@
+"""A column's distribution in each cluster and in the whole table, in few enough bins to draw."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.binning import bins_of, quantile_edges
+from ...core.rows import Array, cross_table
+from .attributes import Levels, Numbers, Tags, heaviest, places_among
+from .labelled import LabelledRows
+from .limits import round_limit
+from .wording import MISSING, brief, level_text
+
+_MAX_BINS = 12
+_MAX_LEVELS = 8
+_TAIL = 0.01  # of the rows, at each end: these go into the outer bins
+_CROWDED = 0.5  # if equal steps put more of the rows into one bin, steps follow the quantiles
+_OTHER = "other"
+
+
+class Distribution(NamedTuple):
+    bins: list[str]  # 'other' and 'missing' come last
+    shares: Array  # [cluster, bin]; those of tags need not add up to 1
+    overall: Array  # [bin]
+    is_ordered: bool
+
+
+def distribution(labelled: LabelledRows, name: str) -> Distribution | None:
+    """None for a vector or a place."""
+    on = next(each for each in labelled.attributes if each.name == name)
+    rows: Array | slice = slice(None)
+    if isinstance(on, Numbers):
+        texts, bins = _number_bins(on, labelled.rows.counts)
+        texts, bins = [*texts, MISSING], np.where(np.isnan(on.values), len(texts), bins)
+    elif isinstance(on, Levels | Tags):
+        rows = on.rows if isinstance(on, Tags) else rows
+        codes = heaviest(on.codes, labelled.members.balanced[rows], _MAX_LEVELS).tolist()
+        codes.sort(key=lambda code: on.category.text(code) is None)
+        texts, bins = (
+            [*(level_text(on.category, code) for code in codes), _OTHER],
+            places_among(on, np.array(codes, int), len(codes)),
+        )
+    else:
+        return None
+    shape = (len(labelled.ids), len(texts))
+    table = cross_table(labelled.labels[rows], bins, labelled.rows.counts[rows], shape)
+    shown = len(texts) - (isinstance(on, Tags) or not table[:, -1].any())
+    table, sizes = table[:, :shown], labelled.sizes
+    overall = table.sum(axis=0) / sizes.sum()
+    return Distribution(texts[:shown], table / sizes[:, None], overall, isinstance(on, Numbers))
+
+
+def _number_bins(on: Numbers, counts: Array) -> tuple[list[str], Array]:
+    is_present = ~np.isnan(on.values)
+    distinct = np.unique(on.values[is_present])
+    if len(distinct) <= _MAX_BINS:
+        return [brief(on.text(value)) for value in distinct], bins_of(distinct, on.values)
+    starts = _starts(on, distinct, counts)
+    texts = [brief(on.text(start), 6) for start in starts]
+    middle = [f"{low} to {high}" for low, high in pairwise(texts)]
+    bins = np.searchsorted(starts, on.values, "right")
+    return [f"under {texts[0]}", *middle, f"{texts[-1]} or more"], bins
+
+
+def _starts(on: Numbers, distinct: Array, counts: Array) -> Array:
+    """Of all bins but the first: round numbers, in equal steps unless the column is skewed."""
+    is_present = ~np.isnan(on.values)
+    values, counts = on.values[is_present], counts[is_present]
+    low, high = quantile_edges(values, counts, round(1 / _TAIL))[[0, -1]].tolist()
+    if low < high and np.isfinite(high - low):
+        step = round_limit(on, (high - low) / (_MAX_BINS - 1), (high - low) / (_MAX_BINS - 1) * 1.6)
+        step = max(step, 1.0) if (distinct == np.round(distinct)).all() else step
+        starts = np.arange(np.floor(low / step) + 1, np.floor(high / step) + 1) * step
+        tally = np.bincount(np.searchsorted(starts, values, "right"), counts)
+        if len(starts) and tally.max() <= _CROWDED * tally.sum():
+            return starts
+    edges = np.unique(np.r_[quantile_edges(values, counts, _MAX_BINS - 2), high])
+    edges = edges[edges < distinct[-1]] if edges[0] < distinct[-1] else distinct[-2:-1]
+    nexts = distinct[np.searchsorted(distinct, edges, "right")]
+    room = np.maximum(nexts, edges + np.diff(np.r_[edges, edges[-1] + abs(edges[-1]) / 2]) / 3)
+    return np.unique([round_limit(on, *pair) for pair in zip(edges, room, strict=True)])

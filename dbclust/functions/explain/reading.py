@@ -1,0 +1,147 @@
+"""Reading a labelled table once, for all that explains it."""
+
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+import pyarrow as pa
+
+from ...core.options import MISSING, ROBUST, SCALE
+from ...core.rows import Array, Rows, value_order
+from ...core.settings import Settings
+from ...features.encoding import Encoding, learn_encoding
+from ...features.roles import Survey, survey
+from ...features.sample import draw_sample
+from ...features.statistics import measure_ranges
+from ...methods.method import Method
+from ...models.model import Model
+from ...pipeline.calls import Call
+from ...source.relation import Source
+from .attributes import attributes_of
+from .labelled import LabelledRows, names_in
+from .labels import GROUP_NUMBER, LABEL, WEIGHT, Labels, Size, read_labels
+from .origin import Origin, origin_of
+from .sampling import COUNT, sample_rows
+
+
+@dataclass(frozen=True)
+class LabelledTable:
+    origin: Origin
+    labels: Labels
+    encoding: Encoding  # of all groups together: what their attributes come from
+    groups: list[LabelledRows]  # by group number
+
+    @property
+    def settings(self) -> Settings:
+        return self.origin.settings
+
+    @property
+    def method(self) -> Method | None:
+        return self.origin.method
+
+    @property
+    def model(self) -> Model | None:
+        return self.origin.model
+
+
+def read_labelled(call: Call, with_distance: bool = True) -> LabelledTable:
+    """Without `with_distance` the rows are encoded as is quickest, not as the fit did."""
+    origin, source = origin_of(call), call.source
+    if call.settings[MISSING] == "skip":  # the rows that a fit skipped have no label anyway
+        source = survey(source, origin.settings).source
+    labels = read_labels(source, origin.settings)
+    with call.session.work.stage("sample"):
+        sample, settings, is_partial = sample_rows(labels, origin.settings | {MISSING: "fill"})
+    with call.session.work.stage("columns"):
+        found = survey(sample, settings)
+        found.require_columns()
+        if is_partial and with_distance:
+            _widen_ranges(found, labels.counted)
+        encoding = encoding_of(found, settings)
+    as_fitted = _as_fitted(origin, labels, found, settings) if with_distance else {}
+    values = _Values(sample, [encoding, *as_fitted.values()])
+    groups = [
+        _group(origin, labels, list(sizes), values, encoding, as_fitted.get(number))
+        for number, sizes in groupby(labels.sizes, lambda size: size.group)
+    ]
+    return LabelledTable(origin, labels, encoding, groups)
+
+
+def encoding_of(found: Survey, settings: Settings) -> Encoding:
+    clips, skips_missing = ROBUST in settings and settings[ROBUST], settings[MISSING] == "skip"
+    return learn_encoding(found, draw_sample(found, 0, 0), settings[SCALE], clips, skips_missing)[0]
+
+
+def _widen_ranges(found: Survey, whole: Source) -> None:
+    """A fit scales by the extremes of all rows, which a sample misses."""
+    roles = [role for role in found.used if role.kind == "number"]
+    for role, measured in zip(
+        roles, measure_ranges(whole, [each.pair for each in roles]), strict=True
+    ):
+        role.numbers = measured
+
+
+def _as_fitted(
+    origin: Origin, labels: Labels, found: Survey, settings: Settings
+) -> dict[int, Encoding]:
+    """By group number, the fit's encoding where it is not that of all the rows together."""
+    stored = origin.model.segmentations if origin.model and not origin.is_changed else {}
+    return {
+        number: stored[key].encoding.adapt(found.source)[0]
+        for number, key in enumerate(labels.keys)
+        if key in stored
+    }
+
+
+class _Values:
+    """What some encodings need of the sample's rows, fetched in one query and kept by group."""
+
+    def __init__(self, sample: Source, encodings: list[Encoding]) -> None:
+        self._sample = sample
+        needed = (sql for each in encodings for sql in each.values_sql(sample))
+        selected = list(dict.fromkeys([GROUP_NUMBER, LABEL, WEIGHT, COUNT, "row_key", *needed]))
+        named = ", ".join(f"{sql} AS value{at}" for at, sql in enumerate(selected))
+        found = sample.session.columns(f"SELECT {named} FROM {sample.rows}")
+        self._columns = dict(zip(selected, found, strict=True))
+        groups = self._columns[GROUP_NUMBER].to_numpy()
+        self._order = np.lexsort((self._columns["row_key"].to_numpy(), groups))
+        self._groups = groups[self._order]
+
+    def rows_of(self, group: int) -> Array:
+        return self._order[slice(*np.searchsorted(self._groups, [group, group + 1]))]
+
+    def column(self, sql: str, rows: Array) -> Array:
+        return np.asarray(self._columns[sql].to_numpy()[rows])
+
+    def of(self, encoding: Encoding, rows: Array) -> list[pa.Array]:
+        return [self._columns[sql].take(rows) for sql in encoding.values_sql(self._sample)]
+
+
+def _group(
+    origin: Origin,
+    labels: Labels,
+    sizes: list[Size],
+    values: _Values,
+    shared: Encoding,
+    own: Encoding | None,
+) -> LabelledRows:
+    key, chosen = labels.keys[sizes[0].group], values.rows_of(sizes[0].group)
+    _, ids, row_counts, weights = map(np.array, zip(*sizes, strict=True))
+    places = np.searchsorted(ids, values.column(LABEL, chosen))
+    counts = values.column(COUNT, chosen)
+    is_sample = bool((counts != values.column(WEIGHT, chosen)).any())
+    if is_sample:
+        counts = counts * (weights / np.bincount(places, counts, len(ids)))[places]
+    raw = values.of(shared, chosen)
+    numbers, codes = shared.encode(raw)
+    if not is_sample:  # in an order of their own, so that no result depends on the table's
+        order = value_order(np.c_[numbers, places, counts], codes)[0]
+        chosen, places, counts = chosen[order], places[order], counts[order]
+        raw, numbers, codes = [each.take(order) for each in raw], numbers[order], codes[order]
+    attributes = attributes_of(shared, raw, numbers, codes)
+    if own:
+        numbers, codes = own.encode(values.of(own, chosen))
+    encoding = own or shared
+    rows = Rows(numbers, codes, counts, encoding.space, is_sample)
+    names = names_in(origin.model.segmentations.get(key) if origin.model else None, ids)
+    return LabelledRows(encoding, rows, attributes, places, ids, row_counts, names, key)
