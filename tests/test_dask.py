@@ -2,6 +2,7 @@
 
 import os
 import signal
+from decimal import Decimal
 from pathlib import Path
 
 import duckdb
@@ -199,6 +200,38 @@ def test_columns_types_and_layout_are_kept(client, tmp_path, con):
         assert before.to_arrow_table().equals(after.to_arrow_table())
 
 
+def test_arrows_own_types_are_kept(client, tmp_path):
+    odd = {
+        "wide": pa.array([Decimal(10**45 + row) for row in range(60)], pa.decimal256(50, 2)),
+        "wait": pa.array(range(60), pa.duration("ns")),
+        "seen": pa.array(range(60), pa.timestamp("ns", "Asia/Tokyo")),
+    }
+    table = pa.table(segments(60)[0] | odd)
+    folder = write_files(tmp_path / "in", table, 2)
+    result = cluster(client, folder, tmp_path / "out", k=3, exclude=list(odd))
+    assert pq.read_table(result.output).drop_columns("cluster").equals(table)
+
+
+def test_later_files_may_widen_a_type_or_add_a_column(client, tmp_path):
+    folder = write_files(tmp_path / "in", pa.table({"x": np.arange(30) % 3}), 1)
+    later = pa.table({"x": np.arange(30) % 3 + 0.4, "plan": ["a", "b"] * 15})
+    pq.write_table(later, folder / "part-1.parquet")
+    result = cluster(client, folder, tmp_path / "out", method="kmeans", k=2)
+    assert_as_on_one_machine(result, folder, "kmeans", k=2)
+
+
+def test_linked_partitions_take_part(client, plain, tmp_path):
+    folder = write_files(tmp_path / "in" / "zone=1", pa.table(segments(90)[0]), 1).parent
+    (folder / "zone=2").symlink_to(plain)
+    (folder / "loop").symlink_to(folder)
+    for at, source in enumerate((folder, f"{folder}/**/*.parquet")):
+        result = cluster(client, source, tmp_path / f"out{at}", method="kmeans", k=3)
+        assert len(written_labels(result)) == ROWS + 90
+    (folder / "zone=3").symlink_to(tmp_path / "gone")
+    with pytest.raises(DbclustError, match="link to nothing"):
+        cluster(client, folder, tmp_path / "out")
+
+
 def test_a_list_of_files_with_odd_names(client, plain, tmp_path, monkeypatch):
     (plain / "part-0.parquet").rename(plain / "part-[1]'.parquet")
     monkeypatch.chdir(tmp_path)
@@ -299,7 +332,12 @@ def test_an_output_is_replaced_only_when_asked(client, plain, tmp_path):
         with pytest.raises(DbclustError, match="overlaps the input"):
             cluster(client, plain, overlapping, overwrite=True)
     assert contents(tmp_path) == before
-    (output / "thesis.txt").unlink()
+    mine = output / "thesis.txt"
+    for name in ("_notes.txt", ".env", "_backup.parquet"):
+        mine = mine.rename(output / name)
+        with pytest.raises(DbclustError, match=name):
+            cluster(client, plain, output, overwrite=True)
+    mine.rename(output / "_SUCCESS")
     result = cluster(client, plain, output, k=3, overwrite=True)
     assert sorted(output.iterdir()) == result.files
 
@@ -313,6 +351,9 @@ def test_an_output_is_replaced_only_when_asked(client, plain, tmp_path):
         ({"model": "segments"}, "export"),
         ({"exclude": ["agee"]}, "Did you mean 'age'"),
         ({"filter": "height > 1"}, "filter does not run"),
+        ({"group_by": ["zone"]}, "does not take `group_by`"),
+        ({"encoding": "cp1252"}, "CSV and TSV files only"),
+        ({"filter": "random() < 0.5"}, "must not be random"),
         ({"filter": "age < 0"}, "No row"),
         ({"label_column": "Zone"}, "partitioned by"),
     ],

@@ -21,9 +21,9 @@ from ..core.query import literal
 from ..functions import predicting
 from ..methods import METHODS
 from ..models.files import read_model
+from ..source.saving import require_format
 from .arguments import METHOD_OPTIONS, flag
 from .inputs import open_input
-from .labelled_file import require_format, write_labelled
 from .printing import summary_text
 
 
@@ -59,7 +59,7 @@ def run(given: Namespace) -> None:
         result = run_method(method, con, options | {"source": opened.source, "write": writes})
         label = given.label_column or LABEL_COLUMN.default
         labels = pa.table({label: pa.array(result.labels, mask=result.labels < 0)})
-        notes = write_labelled(opened, labels, output(given.out)) if given.out else []
+        notes = opened.save(labels, output(given.out)) if given.out else []
         if given.report:
             output(given.report).write_text(result.report(), "utf-8")
         if given.save_model:
@@ -80,7 +80,7 @@ def predict(given: Namespace) -> None:
         found = run_function(function, session.con, options | {"source": opened.source})
         added = found.select(range(found.num_columns - len(function.columns), found.num_columns))
         with new_file(given.out or Path(folder, "rows.csv"), given.overwrite) as path:
-            for note in write_labelled(opened, added, path):
+            for note in opened.save(added, path):
                 print("note:", note, file=sys.stderr)
             if not given.out:
                 with path.open("rb") as rows:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import duckdb
+import pyarrow as pa
 
 from ..core.errors import DbclustError
 from ..core.query import literal, quote
@@ -18,17 +19,37 @@ from ..source.files import (
     check_file_options,
     has_cells,
     is_file,
+    is_parquet,
     read_cells,
     typed_file_sql,
     unreadable,
 )
 from ..source.names import look_up
 from ..source.opening import no_such_table
+from ..source.saving import renaming_notes, save_cells, save_parquet, save_table
 
 
 class Input(NamedTuple):
     session: Session
     source: Cells | str  # or a table's name, as SQL spells it
+    path: Path
+
+    def save(self, added: pa.Table, path: Path) -> list[str]:
+        """Write the rows with these columns beside them. Returns notes for the user."""
+        if isinstance(self.source, Cells):
+            save_cells(self.session, self.source, added, path)
+            return renaming_notes(self.source.text.column_names, added.column_names)
+        if is_parquet(self.path.name) and self.path.is_file() and not self._has_hive_keys:
+            save_parquet(self.session, self.path, added, path)
+        else:
+            save_table(self.session, self.source, added, path)
+        own = self.session.relation(f"FROM {self.source}").columns
+        return renaming_notes(own, added.column_names)
+
+    @property
+    def _has_hive_keys(self) -> bool:
+        """Folders such as year=2024 add columns that the file lacks."""
+        return "=" in str(self.path.parent)
 
 
 @contextmanager
@@ -44,11 +65,11 @@ def open_input(given: Namespace, writes: bool) -> Iterator[Input]:
     with duckdb.connect(given.input if writes else ":memory:") as con, Work(1) as work:
         session = Session(con, work)
         if given.table is None:
-            yield Input(session, _read_file(session, given))
+            yield Input(session, _read_file(session, given), Path(given.input))
         else:
             if not writes:
                 session.rows(f"ATTACH {literal(given.input)} AS input (READ_ONLY); USE input")
-            yield Input(session, _find_table(session, given.table, writes))
+            yield Input(session, _find_table(session, given.table, writes), Path(given.input))
 
 
 def _read_file(session: Session, given: Namespace) -> Cells | str:

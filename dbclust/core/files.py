@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from .errors import DbclustError
+from .executor import Executor, unique_name
 from .query import literal
-from .session import unique_name
 
 
 def exact_path(path: str | os.PathLike[str]) -> str:
@@ -38,3 +38,8 @@ def new_file(path: str | os.PathLike[str], overwrite: bool) -> Iterator[Path]:
         partial.replace(require_new(target, overwrite))
     finally:
         partial.unlink(missing_ok=True)
+
+
+def copy_to(executor: Executor, query: str, path: Path, options: str) -> int:
+    """Write a query's rows, and count them. DuckDB writes, so its rules on file access hold."""
+    return int(executor.value(f"COPY ({query}) TO {literal(str(path))} ({options})"))

@@ -9,9 +9,9 @@ import duckdb
 from distributed import Client
 
 from ..core.errors import DbclustError, alternatives
+from ..core.executor import Executor
 from ..core.limits import EXACT_ROWS
-from ..core.options import FILTER, LABEL_COLUMN, OVERWRITE, SAMPLE
-from ..core.session import thread_count
+from ..core.options import ENCODING, FILTER, GROUP_BY, LABEL_COLUMN, OVERWRITE, SAMPLE, SHEET
 from ..core.settings import Settings
 from ..core.work import Work
 from ..functions.registry import FUNCTIONS
@@ -23,6 +23,7 @@ from ..pipeline.clustering import Clustering
 from ..pipeline.fitting import fit_source
 from ..pipeline.making import make_model
 from ..pipeline.numbering import number_clusters, predecessors
+from ..source.files import check_file_options
 from ..source.relation import Source
 from .database import Environment
 from .kernels import ClusterWork
@@ -52,18 +53,18 @@ def cluster(
         raise DbclustError("The first argument must be a synchronous dask.distributed Client.")
     with ExitStack() as stack:
         con = stack.enter_context(duckdb.connect())
-        listing = list_files(con, source)
+        listing = list_files(source)
         settings = _settings(method, listing.name, options)
         folder = OutputFolder(output, listing, settings[OVERWRITE])
         staging = stack.enter_context(folder.staging())
-        schema, environment = read_schema(con, listing), Environment.of(con)
+        schema, environment = read_schema(Executor(con), listing), Environment.of(con)
         partitions = [
             Partition(file, number, schema, environment)
             for number, file in enumerate(listing.files)
         ]
         tasks = Tasks(client)
         stack.callback(tasks.cancel)
-        work = stack.enter_context(_work(thread_count(con), tasks, settings[SAMPLE]))
+        work = stack.enter_context(_work(Executor(con).thread_count(), tasks, settings[SAMPLE]))
         session = ClusterSession(con, work, tasks, partitions)
         stack.enter_context(session.cleanups)
         rows = open_dataset(session, listing, schema, settings[FILTER])
@@ -85,7 +86,14 @@ def _settings(method: str, source: str, options: dict[str, Any]) -> Settings:
             "A run on a cluster has no database to store a model in. Use the result's "
             "export(path), and cluster_import to load that file."
         )
-    return FUNCTIONS[method].settings(options | {"source": source})
+    settings = FUNCTIONS[method].settings(options | {"source": source})
+    if settings[GROUP_BY]:
+        raise DbclustError(
+            "A run on a cluster does not take `group_by`. Run each group with `filter`, or use "
+            "one machine."
+        )
+    check_file_options("", settings[ENCODING], settings[SHEET])
+    return settings
 
 
 def _work(threads: int, tasks: Tasks, sample: int | None) -> Work:

@@ -9,8 +9,8 @@ import duckdb
 from distributed import get_worker
 
 from ..core.errors import DbclustError
+from ..core.executor import Connection, Executor, unique_name
 from ..core.query import literal
-from ..core.session import Connection, unique_name
 from ..core.version import __version__
 
 _SHARE_OF_MEMORY = 0.5  # the rest is for the results that Dask holds
@@ -25,7 +25,7 @@ def worker_database() -> Iterator[Connection]:
     if limit := worker.memory_manager.memory_limit:
         config["memory_limit"] = f"{int(limit * _SHARE_OF_MEMORY / worker.state.nthreads)}B"
     with duckdb.connect(config=config | {"threads": 1}) as con:
-        con.execute("SET enable_progress_bar = false")
+        Executor(con).rows("SET enable_progress_bar = false")
         yield con
 
 
@@ -41,7 +41,7 @@ class Environment(NamedTuple):
 
     @classmethod
     def of(cls, con: Connection) -> Self:
-        return cls(_versions(), con.sql("SELECT current_setting('TimeZone')").fetchall()[0][0])
+        return cls(_versions(), Executor(con).value("SELECT current_setting('TimeZone')"))
 
     def impose(self, con: Connection) -> None:
         if self.versions != _versions():
@@ -49,4 +49,4 @@ class Environment(NamedTuple):
                 f"A worker has {_versions()}, but the client has {self.versions}. "
                 "Install the same versions on both."
             )
-        con.execute(f"SET TimeZone = {literal(self.time_zone)}")
+        Executor(con).rows(f"SET TimeZone = {literal(self.time_zone)}")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from ..core.query import literal, quote
+from ..core.executor import Executor
 from ..core.rows import Array
 from ..core.session import Session, unique_name
 from ..core.work import Work
@@ -16,9 +16,9 @@ from ..features.encoding import Encoding
 from ..methods import METHODS
 from ..methods.method import Arrays, Assigner
 from ..pipeline.labelling import Earlier, LabelFile, Tally, label_rows
-from ..source.names import fold_name
 from ..source.relation import Source
-from .partitions import Partition, parquet_sql
+from ..source.saving import save_parquet
+from .partitions import Partition
 from .tasks import Shared
 
 
@@ -69,14 +69,8 @@ def write_partition(
     partition: Partition, labelled: Labelled, ids: Array, label_column: str, folder: Path
 ) -> Path:
     """Each attempt writes a file of its own, so one that was cut short is never taken for whole."""
-    target, rows = folder / unique_name(), parquet_sql([partition.file])
+    target = folder / unique_name()
+    labels = pa.table({label_column: pa.array(ids, pa.int32()).take(labelled.labels)})
     with partition.opened() as con:
-        con.register("labels", pa.table({"label": pa.array(ids).take(labelled.labels)}))
-        names = con.sql(f"FROM {rows}").columns
-        kept = [quote("own", name) for name in names if fold_name(name) != fold_name(label_column)]
-        selected = ", ".join([*kept, f"labels.label AS {quote(label_column)}"])
-        con.execute(
-            f"COPY (SELECT {selected} FROM {rows} AS own POSITIONAL JOIN labels) "
-            f"TO {literal(str(target))} (FORMAT parquet)"
-        )
+        save_parquet(Executor(con), partition.file, labels, target, without=label_column)
     return target

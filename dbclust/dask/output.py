@@ -1,13 +1,17 @@
 """The output folder, which appears whole or not at all."""
 
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from ..core.errors import DbclustError
-from ..core.session import unique_name
+from ..core.executor import unique_name
 from .listing import Listing, Location, is_hidden, local_path
+
+# What Spark, Arrow and macOS leave beside a data set.
+_MARKER = re.compile(r"_SUCCESS|_(common_)?metadata|\.(_SUCCESS|.*\.parquet)\.crc|\.DS_Store")
 
 
 class OutputFolder:
@@ -33,12 +37,18 @@ class OutputFolder:
         if not self._overwrite:
             raise DbclustError(f"{path} already exists. Choose another, or pass overwrite=True.")
         for file in path.rglob("*"):
-            is_ours = file.suffix == ".parquet" or file in self.files
-            if not (is_ours or file.is_dir() or is_hidden(Path(file.name))):
+            if not self._may_be_output(file):
                 raise DbclustError(
-                    f"{path} is not replaced, since it holds {file.name}, which is not Parquet. "
-                    "Choose another folder."
+                    f"{path} is not replaced, since it holds {file.name}, which is no part of a "
+                    "Parquet data set. Move that, or choose another folder."
                 )
+
+    def _may_be_output(self, file: Path) -> bool:
+        if file.is_symlink():
+            return False
+        if file in self.files or (file.is_file() and _MARKER.fullmatch(file.name)):
+            return True
+        return not is_hidden(file.name) and (file.is_dir() or file.suffix.lower() == ".parquet")
 
     @contextmanager
     def staging(self) -> Iterator[Path]:

@@ -1,6 +1,7 @@
 """A data set as a source, whose SQL means all files on the client and one file on a worker."""
 
 import glob
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,8 +10,9 @@ from pathlib import Path
 import duckdb
 
 from ..core.errors import DbclustError
+from ..core.executor import Connection, Executor
 from ..core.query import literal, literals, quote
-from ..core.session import Connection, Session
+from ..core.session import Session
 from ..source.names import fold_name
 from ..source.relation import Column, Source, describe_columns, filter_sql, first_line
 from .database import Environment, worker_database
@@ -19,28 +21,40 @@ from .listing import Listing, hive_keys
 VIEW = "dbclust_partition"
 _KEY = "dbclust_row_key"
 _KEYS_PER_FILE = 1 << 40
+_NO_HIVE = "hive_partitioning = false"
+_DRAWS_LOTS = re.compile(r"\b(random|\w*uuid\w*)\s*\(\s*\)", re.IGNORECASE)
 
 
-def parquet_sql(files: Iterable[Path], hive_columns: Iterable[Column] = ()) -> str:
+def _parquet_sql(files: Iterable[Path], hive: str) -> str:
     names = literals(glob.escape(str(file)) for file in files)
-    types = ", ".join(f"{literal(each.name)}: {literal(each.type)}" for each in hive_columns)
-    hive = f"hive_types = {{{types}}}" if types else "hive_partitioning = false"
-    return f"read_parquet([{names}], {hive})"
+    return f"read_parquet([{names}], union_by_name = true, {hive})"
 
 
 @dataclass(frozen=True)
 class Schema:
-    """As DuckDB reads the files together: the first one's columns, and the hive keys of all."""
+    """As one machine reads the files together: each column in a type that holds all its values."""
 
     columns: tuple[Column, ...]
     hive_columns: tuple[Column, ...]
+    added_later: frozenset[str]  # those that the first file lacks; others may lack them too
 
-    def create_view(self, con: Connection, files: list[Path], first_key: int) -> None:
-        typed = (f"{quote(each.name)}::{each.type} AS {quote(each.name)}" for each in self.columns)
-        con.execute(
-            f"CREATE TEMP VIEW {VIEW} AS SELECT {first_key} + row_number() OVER () AS {_KEY}, "
-            f"{', '.join(typed)} FROM {parquet_sql(files, self.hive_columns)}"
+    def create_view(self, executor: Executor, files: list[Path], first_key: int) -> None:
+        types = ", ".join(
+            f"{literal(each.name)}: {literal(each.type)}" for each in self.hive_columns
         )
+        rows = _parquet_sql(files, f"hive_types = {{{types}}}" if types else _NO_HIVE)
+        absent = self.added_later and self.added_later - _names(executor, rows)
+        typed = (
+            f"{'NULL' if fold_name(each.name) in absent else quote(each.name)}::{each.type} "
+            f"AS {quote(each.name)}"
+            for each in self.columns
+        )
+        key = f"{first_key} + row_number() OVER () AS {_KEY}"
+        executor.rows(f"CREATE TEMP VIEW {VIEW} AS SELECT {key}, {', '.join(typed)} FROM {rows}")
+
+
+def _names(executor: Executor, rows: str) -> frozenset[str]:
+    return frozenset(map(fold_name, executor.relation(f"FROM {rows}").columns))
 
 
 @dataclass(frozen=True)
@@ -54,7 +68,7 @@ class Partition:
     def opened(self) -> Iterator[Connection]:
         with worker_database() as con, _naming(self.file):
             self.environment.impose(con)
-            self.schema.create_view(con, [self.file], self.number * _KEYS_PER_FILE)
+            self.schema.create_view(Executor(con), [self.file], self.number * _KEYS_PER_FILE)
             yield con
 
 
@@ -66,22 +80,29 @@ def _naming(file: object) -> Iterator[None]:
         raise DbclustError(f"Cannot process {file}: {first_line(error)}") from error
 
 
-def read_schema(con: Connection, listing: Listing) -> Schema:
+def read_schema(executor: Executor, listing: Listing) -> Schema:
     keys = {fold_name(key) for key in hive_keys(listing.files)}
-    names = literals(glob.escape(str(file)) for file in listing.files)
+    hive = f"hive_partitioning = {bool(keys)}"
     with _naming(listing.name):
-        found = con.sql(f"FROM read_parquet([{names}], hive_partitioning = {bool(keys)})")
+        found = executor.relation(f"FROM {_parquet_sql(listing.files, hive)}")
+        first = _names(executor, _parquet_sql(listing.files[:1], hive))
     columns = describe_columns(found.columns, found.types, None)
-    return Schema(columns, tuple(each for each in columns if fold_name(each.name) in keys))
+    hive_columns = tuple(each for each in columns if fold_name(each.name) in keys)
+    return Schema(columns, hive_columns, frozenset(map(fold_name, found.columns)) - first)
 
 
 def open_dataset(
     session: Session, listing: Listing, schema: Schema, predicate: str | None
 ) -> Source:
-    schema.create_view(session.con, listing.files, 0)
+    schema.create_view(Executor(session.con), listing.files, 0)
     chosen = filter_sql(predicate)
+    if predicate and _DRAWS_LOTS.search(predicate):
+        raise DbclustError(
+            "On a cluster a filter runs at every pass, so it must not be random. Use a column's "
+            "hash, as in hash(id) % 10 = 0."
+        )
     try:
-        session.con.sql(f"FROM {VIEW} WHERE {chosen}")
+        session.relation(f"FROM {VIEW} WHERE {chosen}")
     except duckdb.Error as error:
         raise DbclustError(f"filter does not run on {listing.name}: {first_line(error)}") from None
     renamed = ", ".join(f"{quote(column.name)} AS {column.sql}" for column in schema.columns)

@@ -10,7 +10,8 @@ import numpy as np
 import pyarrow as pa
 from distributed import Future
 
-from ..core.session import Connection, Session
+from ..core.executor import Connection, Executor
+from ..core.session import Session
 from ..core.work import Work, ranges
 from ..features.merging import merge_sql
 from .database import worker_database
@@ -26,13 +27,13 @@ def ask(partition: Partition, query: str, frames: Shared[dict[str, object]]) -> 
     with partition.opened() as con:
         for name, frame in frames.value.items():
             con.register(name, frame)
-        return con.sql(query).to_arrow_table()
+        return Executor(con).arrow(query)
 
 
 def combine(query: str, *answers: pa.Table) -> pa.Table:
     with worker_database() as con:
         con.register("answers", pa.concat_tables(answers))
-        return con.sql(query).to_arrow_table()
+        return Executor(con).arrow(query)
 
 
 def split(groups: pa.Table, key: str, count: int) -> list[pa.Table]:

@@ -217,7 +217,7 @@ def _pattern_for_model(source: Source, reading: Reading, column: Column) -> str:
         if not (reading.pattern and trial.clashes[trial.patterns.index(pattern)]):
             return pattern
     raise DbclustError(
-        f"Column {column.name!r} of {source.name} holds {trial.examples[0]!r}, which is not a "
+        f"In column {column.name!r} of {source.name}, {trial.examples[0]!r} is not a "
         f"{reading.kind} as the model reads them ({trial.failures[0]:,} such rows). Correct it, or "
         "leave such rows out with `filter`."
     )
