@@ -14,7 +14,7 @@ from .readings import Reading, key_sql
 
 UNSEEN = -1
 # A CSV reader turns yes and no into BOOLEAN, so one column can arrive in several spellings.
-_TRUTHS = (("true", "yes", "t", "y", "1"), ("false", "no", "f", "n", "0"))
+TRUTHS = (("true", "yes", "t", "y", "1"), ("false", "no", "f", "n", "0"))
 
 
 @dataclass(frozen=True)
@@ -50,9 +50,9 @@ class Category:
     @cached_property
     def _synonyms(self) -> list[tuple[tuple[str, ...], int]]:
         keys = self.keys.to_pylist() if len(self.keys) <= 3 else []
-        for pair in zip(*_TRUTHS, strict=True):
+        for pair in zip(*TRUTHS, strict=True):
             if set(pair) == set(keys) - {""}:
-                return [(words, keys.index(key)) for words, key in zip(_TRUTHS, pair, strict=True)]
+                return [(words, keys.index(key)) for words, key in zip(TRUTHS, pair, strict=True)]
         return []
 
     @classmethod

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from itertools import islice
+from itertools import dropwhile, islice
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -15,6 +15,7 @@ from .layout import (
     HEAD_ROWS,
     column_names,
     find_header,
+    heads_figures,
     is_empty,
     is_figure,
     require_names,
@@ -39,6 +40,13 @@ class _Head(NamedTuple):
         width = usual_width(self.rows)
         return sum(len(row) == width > 1 for row in self.rows)
 
+    @property
+    def splits_most(self) -> bool:
+        """Of the rows below any titles."""
+        below = dropwhile(lambda row: len(row) < 2, self.rows)
+        splits = [len(row) > 1 for row in below if not is_empty(row)]
+        return len(splits) > 1 and 2 * sum(splits) > len(splits)
+
 
 def read_delimited(content: bytes, name: str, encoding: str | None) -> tuple[pa.Table, str]:
     """The cells under the header, and the separator."""
@@ -51,10 +59,9 @@ def read_delimited(content: bytes, name: str, encoding: str | None) -> tuple[pa.
     if width == 1 and is_figure(head.rows[header][0]):  # a bare list of numbers
         names, start = column_names([], 1), 0
     else:
+        _require_same_width(head, header, width, name)
         require_names(head.rows, header, name)
         names, start = column_names(head.rows[header], width), head.ends[header]
-        if len(head.rows[header]) < width and any(row[width - 1 :] > [""] for row in head.rows):
-            raise _uneven(name, lines[start - 1], len(head.rows[header]), width)
     body = pa.py_buffer(content)[len("".join(lines[:start]).encode()) :]
     cells = _parse(body, names, head.separator, escape, name)
     last = cells.column(width - 1)[-1].as_py() if len(cells) else None
@@ -90,11 +97,23 @@ def _split_head(lines: list[str], escape: str | None, name: str) -> _Head:
     try:
         best = max(map(split, _SEPARATORS), key=lambda head: head.agreeing)
         first, *rest = [line.strip() for line in lines if line.strip(BLANK)] or [""]
-        if "," not in first and all(map(_DECIMAL_COMMA.fullmatch, rest)) and best.agreeing:
-            return split(";") if best.separator == "," else best  # one column of amounts
-        return best if best.agreeing else split("\t" if "," in "".join(lines) else ",")
+        if not best.agreeing:
+            return split(",")
+        is_amounts = best.separator == "," and all(map(_DECIMAL_COMMA.fullmatch, rest))
+        is_one_column = best.separator not in first and (is_amounts or not best.splits_most)
+        return split("\t") if is_one_column else best
     except csv.Error as error:
         raise DbclustError(f"Cannot read {name}: {error}. Is a quote left open?") from None
+
+
+def _require_same_width(head: _Head, header: int, width: int, name: str) -> None:
+    """With a name too few or too many, every name could stand over the wrong column."""
+    names, above = head.rows[header], head.rows[max(header - 1, 0)]
+    if len(above) > width and above[width] and not heads_figures(head.rows, header):
+        names = above
+    elif len(names) >= width or not any("".join(row[len(names) :]) for row in head.rows[header:]):
+        return
+    raise _uneven(name, head.separator.join(names), len(names), width)
 
 
 def _parse(

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise, zip_longest
+from itertools import zip_longest
 
 from ..core.errors import DbclustError
 from .names import fold_name
@@ -13,6 +13,7 @@ Row = Sequence[str]
 HEAD_ROWS = 200  # enough to outnumber any title block
 BLANK = " \t\r\n\xa0\x1a-"  # a row of nothing else is empty; \x1a ends a DOS file
 _FIGURE = re.compile(r"[-+($€£]*[.,]?\d[-+\d.,:/ eT%)$€£]*")  # a number, date or time
+_WORD = re.compile(r"(?!\s*(NA|N/A|n/a|NaN|nan|NULL|null)\s*$).*[^\W\d]", re.DOTALL)
 
 
 def is_empty(row: Row) -> bool:
@@ -43,15 +44,14 @@ def find_header(rows: Sequence[Row], name: str) -> int:
     wide = [at for at in fitting if 2 * len(filled[at]) > widest or named <= filled[at]]
     if not wide:
         return next(iter(filled))
-    for at, below in pairwise(wide):
-        is_whole_below = named <= filled[below] and _heads_figures(rows, below, in_words=True)
-        if named <= filled[at] or not is_whole_below:  # else it names groups of columns
-            return at
-    return wide[-1]
+    # Rows with gaps above a whole row of names are details of the export, or name groups of columns.
+    whole = next((at for at in wide if named <= filled[at]), wide[0])
+    is_names = not any(map(is_figure, rows[whole])) and heads_figures(rows, whole)
+    return whole if is_names else wide[0]
 
 
 def require_names(rows: Sequence[Row], header: int, name: str) -> None:
-    if _heads_figures(rows, header, in_words=False):
+    if heads_figures(rows, header):
         return
     names, columns = rows[header], list(zip_longest(*rows[header + 1 :], fillvalue=""))
     recur = [cell in column for cell, column in zip(names, columns, strict=False) if cell]
@@ -85,13 +85,11 @@ def _filled(row: Row) -> set[int]:
     return {at for at, cell in enumerate(row) if cell.strip()}
 
 
-def _heads_figures(rows: Sequence[Row], header: int, in_words: bool) -> bool:
+def heads_figures(rows: Sequence[Row], header: int) -> bool:
     """Whether a word of this row stands over a column of figures, in which it does not recur."""
-    if in_words and any(map(is_figure, rows[header])):
-        return False
     columns = zip_longest(*(row for row in rows[header:] if row != rows[header]), fillvalue="")
     for cell, column in zip(rows[header], columns, strict=False):
-        if re.search(r"[^\W\d]", cell) and not is_figure(cell) and cell not in column:
+        if _WORD.match(cell) and not is_figure(cell) and cell not in column:
             values = [each for each in column if each.strip()]
             if 2 * sum(map(is_figure, values)) > len(values):
                 return True
