@@ -9,9 +9,12 @@ from ..core.errors import DbclustError
 from . import commands
 from .arguments import parse
 from .printing import tolerate_narrow_console
+from .start_up import leave_pandas_unloaded
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if arguments is None:  # the process is ours
+        leave_pandas_unloaded()
     tolerate_narrow_console()
     try:
         given = parse(arguments)

@@ -27,6 +27,7 @@ from ..source.files import (
 from ..source.names import look_up
 from ..source.opening import no_such_table
 from ..source.saving import renaming_notes, save_cells, save_parquet, save_table
+from .start_up import loading_numba
 
 
 class Input(NamedTuple):
@@ -65,7 +66,9 @@ def open_input(given: Namespace, writes: bool) -> Iterator[Input]:
     with duckdb.connect(given.input if writes else ":memory:") as con, Work(1) as work:
         session = Session(con, work)
         if given.table is None:
-            yield Input(session, _read_file(session, given), Path(given.input))
+            with loading_numba():
+                source = _read_file(session, given)
+            yield Input(session, source, Path(given.input))
         else:
             if not writes:
                 session.rows(f"ATTACH {literal(given.input)} AS input (READ_ONLY); USE input")

@@ -16,20 +16,18 @@ def refuse_footer(source: Source) -> None:
     labels = [each for each in source.columns[:_LABEL_COLUMNS] if each.type_id == "varchar"]
     if not labels:
         return
-    others = [column.sql for column in source.columns[1:]] or ["NULL"]
-    is_bare = " AND ".join(f"{column} IS NULL" for column in others)
-    [(last_key,)] = source.session.rows(f"SELECT max(row_key) FROM {source.rows}")
-    texts = ", ".join(column.sql for column in labels)
-    last = f"SELECT {is_bare}, {texts} FROM {source.relation} WHERE row_key = {last_key or 0}"
-    for stands_alone, *cells in source.session.rows(last):
-        for column, cell in zip(labels, cells, strict=True):
-            text = (cell or "").strip().lower()
-            is_note = stands_alone and len(source.columns) >= _MIN_COLUMNS_FOR_NOTE
-            is_note &= ":" in text or len(text.split()) >= _MIN_WORDS_OF_NOTE
-            if not (is_note or _TOTAL.fullmatch(text)):
-                continue
-            if source.where([f"{column.sql} = {literal(cell)}"]).row_count == 1:
-                raise DbclustError(
-                    f"The last row of {source.name} is a {'note' if is_note else 'total'} "
-                    f"({cell!r}). Delete that line."
-                )
+    texts = ", ".join(f"arg_max_null({column.sql}, row_key)" for column in labels)
+    [cells] = source.session.rows(f"SELECT {texts} FROM {source.rows}")
+    for column, cell in zip(labels, cells, strict=True):
+        text = (cell or "").strip().lower()
+        is_total = bool(_TOTAL.fullmatch(text))
+        is_sentence = ":" in text or len(text.split()) >= _MIN_WORDS_OF_NOTE
+        if not (is_total or (is_sentence and len(source.columns) >= _MIN_COLUMNS_FOR_NOTE)):
+            continue
+        alike = source.where([f"{column.sql} = {literal(cell)}"])
+        alone = (f"{each.sql} IS NULL" for each in source.columns if each != column)
+        if alike.row_count == 1 and (is_total or alike.where(alone).row_count):
+            raise DbclustError(
+                f"The last row of {source.name} is a {'total' if is_total else 'note'} "
+                f"({cell!r}). Delete that line."
+            )

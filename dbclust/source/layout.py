@@ -44,7 +44,7 @@ def find_header(rows: Sequence[Row], name: str) -> int:
     wide = [at for at in fitting if 2 * len(filled[at]) > widest or named <= filled[at]]
     if not wide:
         return next(iter(filled))
-    # Rows with gaps above a whole row of names are details of the export, or name groups of columns.
+    # Rows with gaps above a whole row of names are export details, or name groups of columns.
     whole = next((at for at in wide if named <= filled[at]), wide[0])
     is_names = not any(map(is_figure, rows[whole])) and heads_figures(rows, whole)
     return whole if is_names else wide[0]

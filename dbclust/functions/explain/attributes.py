@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from ...core.binning import quantile_edges
 from ...core.rows import Array
-from ...features.categories import _TRUTHS as TRUTHS
+from ...features.categories import TRUTHS as TRUTHS
 from ...features.categories import Category
 from ...features.encoding import Encoding, Feature
 from ...features.readings import Reading, number_text
