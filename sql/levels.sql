@@ -1,5 +1,6 @@
 -- Per categorical column: sums over its levels, without the missing one. The terms of the entropy
 -- are summed as integers, so that the order of rows cannot change the last digit.
+-- The test of the key names `copies`, or DuckDB would move it below the count, to run on every row.
 SELECT
     feature,
     sum(copies)::BIGINT AS present,
@@ -18,6 +19,6 @@ FROM (
     SELECT *, regexp_full_match(key, $like_date) AS is_date,
         is_date OR regexp_full_match(key, $like_number) AS is_figure
     FROM $frequencies
-    WHERE key <> ''
+    WHERE if(copies > 0, key, '') <> ''
 )
 GROUP BY feature

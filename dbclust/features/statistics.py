@@ -16,9 +16,9 @@ from .readings import (
 )
 from .spellings import LIKE_DATE, LIKE_NUMBER, MARKERS, NUMBER_MARKERS
 
-_FEW_ROWS = 5_000
+_FEW_ROWS = 20_000  # on fewer, a hash table per column costs more to set up than it saves
 _WEIGHT_BITS = 60  # the greatest weight still fits a BIGINT
-_COLUMNS_PER_SCAN = 32  # grouping sets cost the square of their number
+_COLUMNS_PER_SCAN = 12  # grouping sets cost the square of their number
 _MERGE_RANGES = merge_sql("place", total="present", least="low", greatest="high")
 _MERGE_FREQUENCIES = merge_sql(
     "feature", "key", total="copies", wide_total="mass", some="is_padded is_code"

@@ -1,12 +1,12 @@
 """How the values of a text column fare when they are read as numbers or dates."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ..core.query import literal, literals, template
 from ..source.relation import Column, Source
-from .merging import merge_sql, summarise_values
+from .merging import merge_sql
 from .readings import folded_sql, text_sql
 from .spellings import NUMBER_MARKERS, parse_sql
 
@@ -53,9 +53,9 @@ class Trial(NamedTuple):
 def likely_patterns(source: Source, column: Column, patterns: Sequence[str]) -> tuple[str, ...]:
     """Those worth trying on every value: they read some of the commonest ones."""
     commonest = f"ORDER BY copies DESC, key ASC LIMIT {_EXAMPLES}"
-    examples = summarise_values(
+    examples = _summarise_keys(
         source,
-        folded_sql(text_sql(column)),
+        column,
         lambda keys: f"FROM {keys} WHERE regexp_matches(key, '[0-9].*[0-9]') {commonest}",
         commonest,
     )
@@ -93,8 +93,9 @@ def try_patterns(
             checksums=(f"sum(hash(key, {value}))" for value in values),
         )
 
-    key = folded_sql(text_sql(column))
-    [found] = source.session.records(summarise_values(source, key, summary, _merge(len(patterns))))
+    [found] = source.session.records(
+        _summarise_keys(source, column, summary, _merge(len(patterns)))
+    )
     return Trial(patterns, **found)
 
 
@@ -105,6 +106,15 @@ def is_in_first_row(source: Source, column: Column, key: str) -> bool:
         merge_sql(least="of_all its"),
     )
     return bool(source.session.rows(f"SELECT of_all = its FROM ({firsts})")[0][0])
+
+
+def _summarise_keys(
+    source: Source, column: Column, summary: Callable[[str], str], merge: str
+) -> str:
+    keys = template(
+        "text_keys", text=text_sql(column), key=folded_sql("spelling"), rows=source.rows
+    )
+    return source.session.by_groups(keys, merge_sql("key", total="copies"), "key", summary, merge)
 
 
 def _merge(pattern_count: int) -> str:
