@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import duckdb
 
 from .api.functions import *  # noqa: F403
+from .api.plots import plot_sweep as plot_sweep
 from .api.result import Result as Result
 from .binding.installation import install_on
 from .core.errors import DbclustError as DbclustError
@@ -17,7 +18,7 @@ from .methods import METHODS as METHODS
 
 if not TYPE_CHECKING:  # a type checker cannot follow a computed list, and would hide the functions
     __all__ = ["METHODS", "DbclustError", "Result", "__version__", "connect", "install"]
-    __all__ += list(FUNCTIONS)
+    __all__ += ["plot_sweep", *FUNCTIONS]
 
 _Target = TypeVar("_Target")
 

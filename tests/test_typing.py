@@ -54,7 +54,7 @@ def test_mypy_refuses_exactly_the_wrong_lines(tmp_path):
     assert refused == {number for number, line in lines if line.endswith("# wrong")}, found
 
 
-@pytest.mark.parametrize("name", [*dbclust.FUNCTIONS, "connect", "install"])
+@pytest.mark.parametrize("name", [*dbclust.FUNCTIONS, "connect", "install", "plot_sweep"])
 def test_help_names_every_argument_and_the_result(name):
     function = getattr(dbclust, name)
     lines = [line.strip(" *") for line in function.__doc__.splitlines()]

@@ -32,9 +32,11 @@ __all__ = [
     "cluster_distances",
     "cluster_profile",
     "cluster_rules",
+    "cluster_tree",
     "cluster_reasons",
     "cluster_quality",
     "cluster_compare",
+    "cluster_report",
     "cluster_predict",
     "cluster_assign",
     "cluster_drift",
@@ -1878,12 +1880,12 @@ def cluster_distances(
     weights: Mapping[str, float] | None = None,
     row_weight: str | None = None,
     group_by: Sequence[str] | None = None,
-    missing: Literal['fill', 'skip'] = 'fill',
+    missing: Literal['fill', 'skip'] | None = None,
     filter: str | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
     label_column: str = 'cluster',
-    scale: Literal['minmax', 'standard', 'rank', 'log', 'none'] = 'minmax',
+    scale: Literal['minmax', 'standard', 'rank', 'log', 'none'] | None = None,
     model: str | None = None,
     seed: int = 0,
 ) -> pa.Table:
@@ -1924,7 +1926,8 @@ def cluster_distances(
     group_by
         Cluster within each group of these columns' values.
     missing
-        Keep rows with gaps, or skip them. Takes one of 'fill', 'skip'.
+        Keep rows with gaps, or skip them. By default as the fit did. Takes one of 'fill',
+        'skip'.
     filter
         A SQL predicate; the other rows take no part.
     encoding
@@ -1934,7 +1937,8 @@ def cluster_distances(
     label_column
         The column of labels.
     scale
-        How numbers are scaled. Takes one of 'minmax', 'standard', 'rank', 'log', 'none'.
+        How numbers are scaled. By default as the fit did. Takes one of 'minmax',
+        'standard', 'rank', 'log', 'none'.
     model
         The name of a stored model.
     seed
@@ -1950,6 +1954,7 @@ def cluster_profile(
     con: Database | None,
     source: Source,
     *,
+    outcomes: Sequence[str] | None = None,
     columns: Sequence[str] | None = None,
     exclude: Sequence[str] | None = None,
     categorical: Sequence[str] | None = None,
@@ -1960,16 +1965,16 @@ def cluster_profile(
     weights: Mapping[str, float] | None = None,
     row_weight: str | None = None,
     group_by: Sequence[str] | None = None,
-    missing: Literal['fill', 'skip'] = 'fill',
+    missing: Literal['fill', 'skip'] | None = None,
     filter: str | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
     label_column: str = 'cluster',
-    scale: Literal['minmax', 'standard', 'rank', 'log', 'none'] = 'minmax',
+    scale: Literal['minmax', 'standard', 'rank', 'log', 'none'] | None = None,
     model: str | None = None,
     seed: int = 0,
 ) -> pa.Table:
-    """Per cluster and column: the typical value, and how much it sets the cluster apart.
+    """Per cluster and column: what is typical, and how and how much it sets the cluster apart.
 
     Parameters
     ----------
@@ -1978,6 +1983,8 @@ def cluster_profile(
         needs none: pass None.
     source
         The table, view, frame or file.
+    outcomes
+        Columns to describe per cluster, such as churn.
     columns
         Use only these columns, even ones that look like keys.
     exclude
@@ -1999,7 +2006,8 @@ def cluster_profile(
     group_by
         Cluster within each group of these columns' values.
     missing
-        Keep rows with gaps, or skip them. Takes one of 'fill', 'skip'.
+        Keep rows with gaps, or skip them. By default as the fit did. Takes one of 'fill',
+        'skip'.
     filter
         A SQL predicate; the other rows take no part.
     encoding
@@ -2009,7 +2017,8 @@ def cluster_profile(
     label_column
         The column of labels.
     scale
-        How numbers are scaled. Takes one of 'minmax', 'standard', 'rank', 'log', 'none'.
+        How numbers are scaled. By default as the fit did. Takes one of 'minmax',
+        'standard', 'rank', 'log', 'none'.
     model
         The name of a stored model.
     seed
@@ -2019,7 +2028,8 @@ def cluster_profile(
     -------
     pyarrow.Table
         With the columns cluster, column_name, typical, overall, importance, typical_share,
-        rows_used.
+        rows_used, statistic, mean, overall_mean, direction, share_of_total, level,
+        level_share, overall_level_share, summary, is_outcome, name.
     """
 
 def cluster_rules(
@@ -2037,12 +2047,12 @@ def cluster_rules(
     weights: Mapping[str, float] | None = None,
     row_weight: str | None = None,
     group_by: Sequence[str] | None = None,
-    missing: Literal['fill', 'skip'] = 'fill',
+    missing: Literal['fill', 'skip'] | None = None,
     filter: str | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
     label_column: str = 'cluster',
-    scale: Literal['minmax', 'standard', 'rank', 'log', 'none'] = 'minmax',
+    scale: Literal['minmax', 'standard', 'rank', 'log', 'none'] | None = None,
     model: str | None = None,
     seed: int = 0,
 ) -> pa.Table:
@@ -2078,7 +2088,8 @@ def cluster_rules(
     group_by
         Cluster within each group of these columns' values.
     missing
-        Keep rows with gaps, or skip them. Takes one of 'fill', 'skip'.
+        Keep rows with gaps, or skip them. By default as the fit did. Takes one of 'fill',
+        'skip'.
     filter
         A SQL predicate; the other rows take no part.
     encoding
@@ -2088,7 +2099,8 @@ def cluster_rules(
     label_column
         The column of labels.
     scale
-        How numbers are scaled. Takes one of 'minmax', 'standard', 'rank', 'log', 'none'.
+        How numbers are scaled. By default as the fit did. Takes one of 'minmax',
+        'standard', 'rank', 'log', 'none'.
     model
         The name of a stored model.
     seed
@@ -2097,7 +2109,87 @@ def cluster_rules(
     Returns
     -------
     pyarrow.Table
-        With the columns cluster, rule, precision, recall.
+        With the columns cluster, rule, precision, recall, wording, name.
+    """
+
+def cluster_tree(
+    con: Database | None,
+    source: Source,
+    *,
+    max_leaves: int = 12,
+    columns: Sequence[str] | None = None,
+    exclude: Sequence[str] | None = None,
+    categorical: Sequence[str] | None = None,
+    numerical: Sequence[str] | None = None,
+    ordinal: Mapping[str, Sequence[object]] | None = None,
+    cyclic: Mapping[str, float] | None = None,
+    geo: Sequence[str] | None = None,
+    weights: Mapping[str, float] | None = None,
+    row_weight: str | None = None,
+    group_by: Sequence[str] | None = None,
+    missing: Literal['fill', 'skip'] | None = None,
+    filter: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    label_column: str = 'cluster',
+    scale: Literal['minmax', 'standard', 'rank', 'log', 'none'] | None = None,
+    model: str | None = None,
+    seed: int = 0,
+) -> pa.Table:
+    """A few SQL predicates, each with its cluster. Every possible row meets exactly one.
+
+    Parameters
+    ----------
+    con
+        A DuckDB connection, or a SQLAlchemy Engine, Connection or Session. A frame or file
+        needs none: pass None.
+    source
+        The table, view, frame or file.
+    max_leaves
+        Most rules.
+    columns
+        Use only these columns, even ones that look like keys.
+    exclude
+        Leave these columns out.
+    categorical
+        Treat these columns as categories.
+    numerical
+        Treat these columns as numbers.
+    ordinal
+        Categories whose levels have an order.
+    cyclic
+        Numbers that wrap, as TIME columns do.
+    geo
+        Latitude and longitude in degrees, as one feature.
+    weights
+        Column weights; 0 leaves a column out.
+    row_weight
+        A column that says how much each row counts.
+    group_by
+        Cluster within each group of these columns' values.
+    missing
+        Keep rows with gaps, or skip them. By default as the fit did. Takes one of 'fill',
+        'skip'.
+    filter
+        A SQL predicate; the other rows take no part.
+    encoding
+        A text file's encoding, such as 'cp1252', if not UTF-8.
+    sheet
+        The sheet of an Excel workbook.
+    label_column
+        The column of labels.
+    scale
+        How numbers are scaled. By default as the fit did. Takes one of 'minmax',
+        'standard', 'rank', 'log', 'none'.
+    model
+        The name of a stored model.
+    seed
+        Seed of every random choice.
+
+    Returns
+    -------
+    pyarrow.Table
+        With the columns cluster, rule, size, purity, wording, name.
     """
 
 def cluster_reasons(
@@ -2115,12 +2207,12 @@ def cluster_reasons(
     weights: Mapping[str, float] | None = None,
     row_weight: str | None = None,
     group_by: Sequence[str] | None = None,
-    missing: Literal['fill', 'skip'] = 'fill',
+    missing: Literal['fill', 'skip'] | None = None,
     filter: str | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
     label_column: str = 'cluster',
-    scale: Literal['minmax', 'standard', 'rank', 'log', 'none'] = 'minmax',
+    scale: Literal['minmax', 'standard', 'rank', 'log', 'none'] | None = None,
     model: str | None = None,
     seed: int = 0,
 ) -> pa.Table:
@@ -2156,7 +2248,8 @@ def cluster_reasons(
     group_by
         Cluster within each group of these columns' values.
     missing
-        Keep rows with gaps, or skip them. Takes one of 'fill', 'skip'.
+        Keep rows with gaps, or skip them. By default as the fit did. Takes one of 'fill',
+        'skip'.
     filter
         A SQL predicate; the other rows take no part.
     encoding
@@ -2166,7 +2259,8 @@ def cluster_reasons(
     label_column
         The column of labels.
     scale
-        How numbers are scaled. Takes one of 'minmax', 'standard', 'rank', 'log', 'none'.
+        How numbers are scaled. By default as the fit did. Takes one of 'minmax',
+        'standard', 'rank', 'log', 'none'.
     model
         The name of a stored model.
     seed
@@ -2195,12 +2289,12 @@ def cluster_quality(
     weights: Mapping[str, float] | None = None,
     row_weight: str | None = None,
     group_by: Sequence[str] | None = None,
-    missing: Literal['fill', 'skip'] = 'fill',
+    missing: Literal['fill', 'skip'] | None = None,
     filter: str | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
     label_column: str = 'cluster',
-    scale: Literal['minmax', 'standard', 'rank', 'log', 'none'] = 'minmax',
+    scale: Literal['minmax', 'standard', 'rank', 'log', 'none'] | None = None,
     model: str | None = None,
     seed: int = 0,
 ) -> pa.Table:
@@ -2242,7 +2336,8 @@ def cluster_quality(
     group_by
         Cluster within each group of these columns' values.
     missing
-        Keep rows with gaps, or skip them. Takes one of 'fill', 'skip'.
+        Keep rows with gaps, or skip them. By default as the fit did. Takes one of 'fill',
+        'skip'.
     filter
         A SQL predicate; the other rows take no part.
     encoding
@@ -2252,7 +2347,8 @@ def cluster_quality(
     label_column
         The column of labels.
     scale
-        How numbers are scaled. Takes one of 'minmax', 'standard', 'rank', 'log', 'none'.
+        How numbers are scaled. By default as the fit did. Takes one of 'minmax',
+        'standard', 'rank', 'log', 'none'.
     model
         The name of a stored model.
     seed
@@ -2298,6 +2394,96 @@ def cluster_compare(
     -------
     pyarrow.Table
         With the columns old_cluster, new_cluster, size, share_of_old, change.
+    """
+
+def cluster_report(
+    con: Database | None,
+    source: Source,
+    path: str | PathLike[str],
+    *,
+    outcomes: Sequence[str] | None = None,
+    title: str | None = None,
+    overwrite: bool = False,
+    columns: Sequence[str] | None = None,
+    exclude: Sequence[str] | None = None,
+    categorical: Sequence[str] | None = None,
+    numerical: Sequence[str] | None = None,
+    ordinal: Mapping[str, Sequence[object]] | None = None,
+    cyclic: Mapping[str, float] | None = None,
+    geo: Sequence[str] | None = None,
+    weights: Mapping[str, float] | None = None,
+    row_weight: str | None = None,
+    group_by: Sequence[str] | None = None,
+    missing: Literal['fill', 'skip'] | None = None,
+    filter: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    label_column: str = 'cluster',
+    scale: Literal['minmax', 'standard', 'rank', 'log', 'none'] | None = None,
+    model: str | None = None,
+    seed: int = 0,
+) -> pa.Table:
+    """Write an HTML page on the clusters: a verdict, sizes, a card each, a comparison and a
+    map.
+
+    Parameters
+    ----------
+    con
+        A DuckDB connection, or a SQLAlchemy Engine, Connection or Session. A frame or file
+        needs none: pass None.
+    source
+        The table, view, frame or file.
+    path
+        The HTML file to write.
+    outcomes
+        Columns to describe per cluster, such as churn.
+    title
+        The heading; by default it names the source.
+    overwrite
+        Replace the file if it exists.
+    columns
+        Use only these columns, even ones that look like keys.
+    exclude
+        Leave these columns out.
+    categorical
+        Treat these columns as categories.
+    numerical
+        Treat these columns as numbers.
+    ordinal
+        Categories whose levels have an order.
+    cyclic
+        Numbers that wrap, as TIME columns do.
+    geo
+        Latitude and longitude in degrees, as one feature.
+    weights
+        Column weights; 0 leaves a column out.
+    row_weight
+        A column that says how much each row counts.
+    group_by
+        Cluster within each group of these columns' values.
+    missing
+        Keep rows with gaps, or skip them. By default as the fit did. Takes one of 'fill',
+        'skip'.
+    filter
+        A SQL predicate; the other rows take no part.
+    encoding
+        A text file's encoding, such as 'cp1252', if not UTF-8.
+    sheet
+        The sheet of an Excel workbook.
+    label_column
+        The column of labels.
+    scale
+        How numbers are scaled. By default as the fit did. Takes one of 'minmax',
+        'standard', 'rank', 'log', 'none'.
+    model
+        The name of a stored model.
+    seed
+        Seed of every random choice.
+
+    Returns
+    -------
+    pyarrow.Table
+        With the columns path.
     """
 
 def cluster_predict(
@@ -2367,7 +2553,8 @@ def cluster_assign(
     Returns
     -------
     pyarrow.Table
-        With the columns cluster, size, share, centre, rows_fitted, notes, name.
+        With the columns cluster, size, share, centre, rows_fitted, notes, name,
+        description, weight.
     """
 
 def cluster_drift(
@@ -2444,7 +2631,8 @@ def cluster_recut(
     Returns
     -------
     pyarrow.Table
-        With the columns cluster, size, share, centre, rows_fitted, notes, name.
+        With the columns cluster, size, share, centre, rows_fitted, notes, name,
+        description, weight.
     """
 
 def cluster_models(
@@ -2484,7 +2672,8 @@ def cluster_name(
     Returns
     -------
     pyarrow.Table
-        With the columns cluster, size, share, centre, rows_fitted, notes, name.
+        With the columns cluster, size, share, centre, rows_fitted, notes, name,
+        description, weight.
     """
 
 def cluster_drop(

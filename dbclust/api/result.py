@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from os import PathLike
@@ -11,18 +12,28 @@ import duckdb
 import pyarrow as pa
 
 from ..core.errors import DbclustError
+from ..core.options import OUTCOMES, OVERWRITE
 from ..core.output import Output
 from ..core.rows import Array
+from ..core.session import Session
 from ..core.work import Work
+from ..features.groups import GroupKey
 from ..functions.explain.labelled import LabelledRows, from_fit
+from ..functions.report.given_rows import with_outcomes_in
+from ..functions.report.page import render_page
+from ..functions.report.registry import TITLE, write_page
+from ..functions.report.subject import subject_of_model
 from ..models.files import write_model
 from ..models.model import SUMMARY_COLUMNS
 from ..models.tables import from_tables, to_tables
 from ..pipeline.calls import LABEL
 from ..pipeline.clustering import Clustering
+from ..source.opening import open_source
+from .plots.notebook import summary_html
 
 if TYPE_CHECKING:
-    from .plots.figures import Picture
+    from .inputs import Frame
+    from .plots.canvas import Picture
 
 
 class Result:
@@ -73,9 +84,9 @@ class Result:
         return {name: make(names) for name, make in self.clustering.fitted.fit.tables.items()}
 
     @cached_property
-    def labelled(self) -> LabelledRows:
+    def _labelled(self) -> dict[GroupKey, LabelledRows]:
         """The fitted rows, as pictures and reports read them."""
-        return from_fit(self.clustering.fitted, self.model)
+        return {key: from_fit(each, self.model, key) for key, each in self.clustering.fits.items()}
 
     def export(self, path: str | PathLike[str], overwrite: bool = False) -> None:
         """Write the model to a file that `cluster_import` reads.
@@ -90,13 +101,19 @@ class Result:
         with duckdb.connect() as con:
             write_model(con, self.model, path, overwrite)
 
-    def plot(self, kind: Literal["decision", "gamma", "profile", "map"] | None = None) -> Picture:
+    def plot(
+        self,
+        kind: Literal["decision", "gamma", "profile", "map"] | None = None,
+        group: Sequence[object] | None = None,
+    ) -> Picture:
         """Draw the clusters. Needs the `plot` extra.
 
         Parameters
         ----------
         kind
             One panel, or by default all. Only `dpcm` has 'decision' and 'gamma'.
+        group
+            After a fit with `group_by`, the values of the group to draw, such as ['north'].
 
         Returns
         -------
@@ -105,13 +122,65 @@ class Result:
         """
         from .plots.figures import draw
 
-        return draw(self, kind)
+        key = self._key(group)
+        return draw(self.model.segmentations[key], self._labelled[key], kind)
 
-    def report(self) -> str:
-        """A self-contained HTML page."""
-        from .plots.page import report_page
+    def report(
+        self,
+        path: str | PathLike[str] | None = None,
+        *,
+        title: str | None = None,
+        outcomes: Sequence[str] | None = None,
+        rows: Frame | None = None,
+        overwrite: bool = False,
+    ) -> str:
+        """The page that `cluster_report` writes. Needs the `plot` extra.
 
-        return report_page(self)
+        Parameters
+        ----------
+        path
+            An HTML file to write it to.
+        title
+            The heading; by default it names the source.
+        outcomes
+            Columns of `rows` to describe per cluster, such as churn.
+        rows
+            For `outcomes`: the source's rows in their order, as a frame or relation.
+        overwrite
+            Replace the file if it exists.
+
+        Returns
+        -------
+        str
+            The page, as self-contained HTML.
+        """
+        subject = subject_of_model(self.model, self._labelled.values())
+        names, title = OUTCOMES.check(outcomes), TITLE.check(title)
+        if names and rows is None:
+            raise DbclustError(
+                "A result holds only the columns of the fit. For `outcomes`, also give the "
+                "source's rows, as rows=frame or rows=con.table('name')."
+            )
+        with duckdb.connect() as con, Work(self._threads) as work:
+            session = Session(con, work)
+            with session.transaction():
+                if names:
+                    source = open_source(session, rows, None)
+                    subject = with_outcomes_in(subject, source, self.labels, names)
+                page = render_page(subject, title, work)
+                if path is not None:
+                    write_page(session, page, path, OVERWRITE.check(overwrite))
+        return page
+
+    def _key(self, group: Sequence[object] | None) -> GroupKey:
+        values: Sequence[object] = [group] if isinstance(group, str | int) else group or ()
+        for key in self.model.segmentations:
+            if len(key) == len(values) and all(map(_is_written_as, values, key)):
+                return key
+        if not self.model.is_grouped:
+            raise DbclustError("This fit has no groups. Leave `group` out.")
+        example = list(next(iter(self.model.segmentations)))
+        raise DbclustError(f"Name one of the fit's groups to draw, such as group={example}.")
 
     def __getstate__(self) -> dict[str, Any]:
         """Values only: a fit holds functions and compiled kernels."""
@@ -126,10 +195,14 @@ class Result:
         vars(self).update(state, model=from_tables(*state["model"]))
 
     def _repr_html_(self) -> str:
-        from .plots.page import summary_html
-
-        return summary_html(self)
+        return summary_html(self.model)
 
     def __repr__(self) -> str:
         sizes = ", ".join(f"{size:,}" for size in self.summary["size"].to_pylist())
         return f"<{self.method}: {self.k} clusters of {sizes} rows>"
+
+
+def _is_written_as(value: object, text: str | None) -> bool:
+    if value is None or text is None:
+        return value is text
+    return text == (str(value).lower() if isinstance(value, bool) else str(value))

@@ -6,12 +6,11 @@ from textwrap import fill
 from typing import Any
 
 from ..core.options import SOURCE, K
-from ..core.settings import BOOLEAN, Option, Settings
+from ..core.settings import Option, Settings
 from ..methods import METHODS
 from ..pipeline.calls import Effect, Function
-from .python import run_function, run_method
+from .python import WRITE, run_function, run_method
 
-WRITE = Option("write", BOOLEAN, None, "Write the labels. By default a table does, a frame not.")
 _CON_HELP = (
     "A DuckDB connection, or a SQLAlchemy Engine, Connection or Session. A frame or file needs "
     "none: pass None."

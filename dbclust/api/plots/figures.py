@@ -1,136 +1,156 @@
-"""Pictures of a result. matplotlib is an extra, imported only here."""
+"""Pictures of a fit."""
 
 from collections.abc import Callable
-from io import BytesIO
-from typing import Any
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...core.errors import DbclustError, listed
 from ...core.rows import Array
+from ...functions.explain.distributions import distribution
+from ...functions.explain.labelled import LabelledRows
 from ...functions.explain.profile import profile
+from ...functions.report.colours import cluster_colour
+from ...functions.report.comparison import Line, feature_lines
+from ...functions.report.projection import project
 from ...methods.dpcm import declaration as dpcm
 from ...methods.dpcm.centres import by_gamma
-from ..result import Result
-from .projection import project
-from .wording import brief
-
-try:
-    from matplotlib import colormaps
-    from matplotlib.figure import Figure
-except ImportError:
-    raise DbclustError(
-        "Pictures need matplotlib. Install it with: pip install matplotlib"
-    ) from None
+from ...models.segmentation import Segmentation
+from .canvas import GREY, Axes, Picture, line_count, new_picture, to_rgb, wrapped
 
 _MAX_POINTS = 5_000
 _MAX_GAMMAS = 50
-_MAX_PROFILE_COLUMNS = 12
-_MAX_PROFILE_CLUSTERS = 10
-_MAX_LEGEND_ENTRIES = 12
-_GREY = "#9aa3ad"
-_AS_TEXT: dict[str, Any] = {"parse_math": False}  # a user's $ is a dollar sign
+_MAX_LABELLED = 40  # above this, clusters are drawn without their numbers, names and values
+_CELL_LETTERS = 11  # a date fits
+_LINE_INCHES = 0.17  # of small text
 
 
-class Picture(Figure):
-    """Shows in a notebook without pyplot."""
-
-    def _repr_png_(self) -> bytes:
-        image = BytesIO()
-        self.savefig(image, format="png", dpi=110)
-        return image.getvalue()
+class Panel(NamedTuple):
+    draw: Callable[[Axes], None]
+    width: float  # in inches
+    height: float
 
 
-def _colours(ids: Array) -> Array:
-    pairs = colormaps["tab20"](np.arange(20))
-    return np.asarray(np.vstack([pairs[::2], pairs[1::2]])[ids % 20])
+def _colours(ids: Array) -> list[str]:
+    return [cluster_colour(each) for each in ids.tolist()]
 
 
-def _short(text: object, width: int) -> str:
-    shown = "missing" if text is None else str(text)
-    return shown if len(shown) <= width else shown[: width - 1] + "…"
-
-
-def _mark_centres(axes: Any, x: Array, y: Array, ids: Array) -> None:
-    axes.scatter(x, y, 70, _colours(ids), edgecolors="black", linewidths=0.7, zorder=3)
-    for at in range(len(ids)) if len(ids) <= _MAX_LEGEND_ENTRIES else ():
-        axes.annotate(ids[at], (x[at], y[at]), xytext=(7, 3), textcoords="offset points")
+def _mark(axes: Any, x: Array, y: Array, ids: Array) -> None:
+    """A disc for each cluster, with its number."""
+    is_labelled = len(ids) <= _MAX_LABELLED
+    axes.scatter(x, y, 190 if is_labelled else 40, _colours(ids), edgecolors="white", zorder=3)
+    for at in range(len(ids) * is_labelled):
+        style = {"ha": "center", "va": "center_baseline", "fontsize": 8, "fontweight": "bold"}
+        axes.text(x[at], y[at], ids[at], color="white", **style)
     axes.margins(0.08)
 
 
-def _decision(axes: Any, result: Result) -> None:
-    arrays = result.model.arrays
-    graph, centres = dpcm.stored_graph(arrays), arrays["centres"]
+def _decision(fit: Segmentation, axes: Axes) -> None:
+    graph, centres = dpcm.stored_graph(fit.arrays), fit.arrays["centres"]
     some = np.arange(0, len(graph.delta), len(graph.delta) // _MAX_POINTS + 1)
     shown = np.union1d(some, np.argsort(-graph.delta)[: _MAX_POINTS // 5])
-    axes.scatter(graph.density[shown], graph.delta[shown], 9, _GREY, linewidths=0)
-    _mark_centres(axes, graph.density[centres], graph.delta[centres], result.model.ids)
+    axes.scatter(graph.density[shown], graph.delta[shown], 9, GREY, linewidths=0)
+    _mark(axes, graph.density[centres], graph.delta[centres], fit.ids)
     axes.set(
         title="Decision graph", xlabel="density (rho)", ylabel="distance to a denser row (delta)"
     )
 
 
-def _gamma(axes: Any, result: Result) -> None:
-    arrays = result.model.arrays
-    graph = dpcm.stored_graph(arrays)
-    order = by_gamma(graph, max(_MAX_GAMMAS, 2 * result.k))
+def _gamma(fit: Segmentation, axes: Axes) -> None:
+    graph = dpcm.stored_graph(fit.arrays)
+    order = by_gamma(graph, max(_MAX_GAMMAS, 2 * fit.k))
     gamma, ranks = (graph.density * graph.delta)[order], np.arange(1, len(order) + 1)
-    axes.plot(ranks, gamma, ".-", color=_GREY, linewidth=0.8)
-    is_centre = np.isin(order, arrays["centres"])
-    ids = result.model.ids[arrays["labels"][order[is_centre]]]
-    _mark_centres(axes, ranks[is_centre], gamma[is_centre], ids)
+    axes.plot(ranks, gamma, ".-", color=GREY, linewidth=0.8)
+    is_centre = np.isin(order, fit.arrays["centres"])
+    ids = fit.ids[fit.arrays["labels"][order[is_centre]]]
+    _mark(axes, ranks[is_centre], gamma[is_centre], ids)
     axes.set(title="Ordered gamma", xlabel="rank", ylabel="gamma = rho * delta")
 
 
-def _profile(axes: Any, result: Result) -> None:
-    cells = {(each["cluster"], each["column_name"]): each for each in profile(result.labelled)}
-    ids = result.labelled.ids[:_MAX_PROFILE_CLUSTERS].tolist()
-    strongest = sorted(cells, key=lambda cell: -cells[cell]["importance"])
-    names = list(dict.fromkeys(name for _, name in strongest))[:_MAX_PROFILE_COLUMNS]
-    importance = np.array([[cells[at, name]["importance"] for at in ids] for name in names])
-    image = axes.imshow(importance, cmap="Blues", vmin=0, vmax=1, aspect="auto")
-    for (row, place), value in np.ndenumerate(importance):
-        text = _short(brief(cells[ids[place], names[row]]["typical"]), 60 // max(len(ids), 4))
-        colour = "white" if value > 0.55 else "black"
-        axes.text(place, row, text, ha="center", va="center", color=colour, fontsize=8, **_AS_TEXT)
-    axes.set_xticks(range(len(ids)), ids)
-    axes.set_yticks(range(len(names)), [_short(name, 22) for name in names], **_AS_TEXT)
-    axes.set(title="Typical values", xlabel="cluster")
-    axes.figure.colorbar(image, ax=axes, label="importance", fraction=0.04)
+def _profile(labelled: LabelledRows) -> Panel:
+    ids = labelled.ids.tolist()
+    lines = list(feature_lines(labelled, profile(labelled), cache(partial(distribution, labelled))))
+    names = [wrapped(f"{line.column}: {line.statistic}", 36) for line in lines]
+    texts = [[wrapped(text, _CELL_LETTERS) for text in _texts(line, ids)] for line in lines]
+    tallest = max(map(line_count, [*names, *(text for row in texts for text in row)]), default=1)
+
+    def draw(axes: Axes) -> None:
+        colours = [[*(_tint(line, each) for each in ids), to_rgb("white")] for line in lines]
+        axes.imshow(np.reshape(colours, (-1, len(ids) + 1, 3)), aspect="auto", interpolation="none")
+        if len(ids) <= _MAX_LABELLED:
+            for (row, place), text in np.ndenumerate(np.array(texts, object)):
+                axes.text(place, row, text, ha="center", va="center", fontsize=8)
+        step = len(ids) // _MAX_LABELLED + 1
+        places = range(len(ids) % step, len(ids) + 1, step)
+        axes.set_xticks(places, [str([*ids, "all"][at]) for at in places])
+        axes.set_yticks(range(len(lines)), names, fontsize=9)
+        axes.tick_params(length=0)
+        axes.spines[:].set_visible(False)
+        axes.set(title="Clusters against all rows: orange is higher, blue lower", xlabel="cluster")
+
+    width = 3.4 + 0.8 * (min(len(ids), _MAX_LABELLED) + 1)
+    return Panel(draw, max(width, 8), 1.2 + len(lines) * (0.12 + _LINE_INCHES * tallest))
 
 
-def _map(axes: Any, result: Result) -> None:
-    labelled, names = result.labelled, dict(zip(result.model.ids, result.model.names, strict=True))
-    shown = np.random.default_rng(0).permutation(len(labelled.labels))[:_MAX_POINTS]
-    (x, y), (across, up) = project(labelled, shown)
-    axes.scatter(x, y, 10, _colours(labelled.ids[labelled.labels[shown]]), alpha=0.7, linewidths=0)
-    if result.k <= _MAX_LEGEND_ENTRIES:
-        for at, colour in zip(labelled.ids, _colours(labelled.ids), strict=True):
-            axes.scatter([], [], 30, [colour], label=f"{at} {_short(names[at] or '', 18)}")
-        legend = axes.legend(
-            title="cluster", frameon=False, loc="center left", bbox_to_anchor=(1, 0.5)
-        )
-        for text in legend.get_texts():
-            text.set(**_AS_TEXT)
-    axes.set_title("Map of the rows")
-    axes.set_xlabel(_short(across, 60), **_AS_TEXT)
-    axes.set_ylabel(_short(up, 50), **_AS_TEXT)
+def _texts(line: Line, ids: list[int]) -> list[str]:
+    return [*(line.cells[each].text for each in ids), line.overall]
 
 
-def draw(result: Result, kind: str | None) -> Picture:
-    panels: dict[str, Callable[[Any, Result], None]] = {"profile": _profile, "map": _map}
-    if result.model.method is dpcm.DPCM:
-        panels = {"decision": _decision, "gamma": _gamma} | panels
-    if kind is not None and kind not in panels:
+def _tint(line: Line, cluster: int) -> tuple[float, float, float]:
+    cell = line.cells[cluster]
+    return to_rgb(cell.colour if cell.direction else "#f5f7f9")
+
+
+def _map(labelled: LabelledRows) -> Panel:
+    ids = labelled.ids
+    names = [wrapped(f"{at}  {name}", 46) for at, name in zip(ids, labelled.names, strict=True)]
+    names = names if len(ids) <= _MAX_LABELLED else []
+
+    def draw(axes: Axes) -> None:
+        points, labels, (across, up), kept = project(labelled, _MAX_POINTS)
+        mixed = np.random.default_rng(0).permutation(len(labels))  # so that no cluster lies on top
+        x, y = points[mixed].T
+        axes.scatter(x, y, 10, _colours(ids[labels[mixed]]), alpha=0.6, linewidths=0)
+        present = np.unique(labels)
+        middles = np.array([_middle(points[labels == at]) for at in present])
+        _mark(axes, middles[:, 0], middles[:, 1], ids[present])
+        axes.set(title="Map of the rows", xlabel=wrapped(across, 60), ylabel=wrapped(up, 45))
+        if kept is not None:
+            axes.set(xticks=[], yticks=[], title=f"Map of the rows ({kept:.0%} of their variance)")
+        if names:
+            keys = [axes.scatter([], [], 30, colour) for colour in _colours(ids)]
+            axes.legend(
+                keys, names, frameon=False, fontsize=9, loc="center left", bbox_to_anchor=(1, 0.5)
+            )
+
+    legend = sum(0.07 + _LINE_INCHES * line_count(name) for name in names)
+    return Panel(draw, 10, max(5, 1 + legend))
+
+
+def _middle(points: Array) -> Array:
+    return np.asarray(points[abs(points - np.median(points, axis=0)).sum(axis=1).argmin()])
+
+
+def draw(fit: Segmentation, labelled: LabelledRows, kind: str | None) -> Picture:
+    makers: dict[str, Callable[[], Panel]] = {
+        "decision": lambda: Panel(partial(_decision, fit), 5.5, 4),
+        "gamma": lambda: Panel(partial(_gamma, fit), 5.5, 4),
+        "profile": lambda: _profile(labelled),
+        "map": lambda: _map(labelled),
+    }
+    layout = [["decision", "gamma"]] * (fit.method is dpcm.DPCM) + [["profile"], ["map"]]
+    kinds = [name for row in layout for name in row]
+    if kind is not None and kind not in kinds:
         raise DbclustError(
-            f"A {result.method} result has no {kind!r} plot. Choose from {listed(panels)}."
+            f"A {fit.method.name} result has no {kind!r} plot. Choose from {listed(kinds)}."
         )
-    chosen = [panels[kind]] if kind else list(panels.values())
-    columns, rows = min(len(chosen), 2), (len(chosen) + 1) // 2
-    figure = Picture(figsize=(6 * columns, 4.2 * rows))
-    figure.set_layout_engine("constrained", hspace=0.08, wspace=0.05)
-    for at, panel in enumerate(chosen, 1):
-        axes = figure.add_subplot(rows, columns, at)
-        axes.spines[["top", "right"]].set_visible(False)
-        panel(axes, result)
-    return figure
+    rows = [[makers[name]() for name in row] for row in ([[kind]] if kind else layout)]
+    heights = [row[0].height for row in rows]
+    width = max(sum(panel.width for panel in row) for row in rows)
+    with new_picture(width, sum(heights)) as picture:
+        strips = picture.subfigures(len(rows), squeeze=False, height_ratios=heights)
+        for strip, row in zip(strips.ravel(), rows, strict=True):
+            for at, panel in enumerate(row, 1):
+                panel.draw(strip.add_subplot(1, len(row), at))
+    return picture

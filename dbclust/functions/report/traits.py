@@ -1,0 +1,62 @@
+"""What sets a segment apart, with its distributions against all rows."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ..explain.distributions import Distribution
+from ..explain.profile import Record
+from .comparison import OTHER
+
+_MAX_TRAITS = 4
+_MAX_LEVELS = 3
+_MIN_IMPORTANCE = 0.1  # a smaller difference does not show in a chart of this size
+
+
+class Bar(NamedTuple):
+    label: str
+    share: float
+    overall: float
+
+
+class Chart(NamedTuple):
+    bars: list[Bar]
+    is_ordered: bool
+
+    @property
+    def tallest(self) -> float:
+        return max(max(bar.share, bar.overall) for bar in self.bars) or 1.0
+
+
+class Trait(NamedTuple):
+    column: str
+    direction: str | None
+    summary: str
+    chart: Chart | None
+
+
+def traits_of(
+    records: list[Record], at: int, distribution: Callable[[str], Distribution | None]
+) -> list[Trait]:
+    """`records` are the profile of the cluster at place `at`."""
+    traits = []
+    for each in [each for each in records if each["importance"] >= _MIN_IMPORTANCE][:_MAX_TRAITS]:
+        found = distribution(each["column_name"])
+        chart = _chart(found, at, each["level"]) if found else None
+        traits.append(Trait(each["column_name"], each["direction"], each["summary"], chart))
+    return traits
+
+
+def _chart(distribution: Distribution, at: int, level: str | None) -> Chart:
+    """Of a category: the level that the trait names, and those that differ most."""
+    shares, overall = distribution.shares[at], distribution.overall
+    bars = list(map(Bar, distribution.bins, shares.tolist(), overall.tolist()))
+    if distribution.is_ordered and len(bars) > _MAX_LEVELS:
+        return Chart(bars, is_ordered=True)
+    ranks = [
+        (bar.label != level, bar.label == OTHER, -abs(bar.share - bar.overall)) for bar in bars
+    ]
+    chosen = sorted(range(len(bars)), key=ranks.__getitem__)[:_MAX_LEVELS]
+    bars = [bars[each] for each in sorted(chosen)]
+    if not distribution.is_ordered:
+        bars.sort(key=lambda bar: -bar.share)
+    return Chart(bars, is_ordered=False)
