@@ -1,6 +1,8 @@
 """The commands' arguments. A method's flags come from its declaration."""
 
 import argparse
+import csv
+import re
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
@@ -22,12 +24,14 @@ from ..core.version import __version__
 from ..methods import METHODS
 
 METHOD_OPTIONS = {option.name: option for method in METHODS.values() for option in method.options}
+_BETWEEN_LEVELS = re.compile(r"(?<=[^<])<")  # so that `<18<18-65` begins with the level <18
 
 _EXAMPLES = {
     "run": """\
   dbclust run customers.csv --exclude notes,signup --out labelled.csv --report report.html
   dbclust run shop.duckdb --table customers --method autocluster --model segments
   dbclust run customers.parquet --k 4 --save-model segments.dbclust
+  dbclust run shops.xlsx --sheet Data --group-by region --ordinal 'size=S<M<L' --geo lat,lon
 """,
     "predict": """\
   dbclust predict segments.dbclust new.csv --out scored.csv
@@ -44,21 +48,36 @@ class _Parser(argparse.ArgumentParser):
         raise DbclustError(f"{message}. See `{self.prog} --help`.")
 
 
-def names(text: str) -> list[str]:
-    return [name.strip() for name in text.split(",")]
+class _Gather(argparse.Action):
+    """A flag for several columns may be repeated."""
+
+    def __call__(
+        self, parser: Any, namespace: argparse.Namespace, values: Any, flag: str | None = None
+    ) -> None:
+        earlier = getattr(namespace, self.dest) or type(values)()
+        gathered = earlier | values if isinstance(values, dict) else earlier + values
+        setattr(namespace, self.dest, gathered)
 
 
-def weights(text: str) -> dict[str, float]:
-    return {name: float(weight) for name, weight in (pair.rsplit("=", 1) for pair in names(text))}
+def _names(text: str) -> list[str]:
+    """As a line of CSV, so that quotes keep a comma in a name."""
+    return [name.strip() for name in next(csv.reader([text], skipinitialspace=True))]
 
 
-def orders(text: str) -> dict[str, list[str]]:
+def _numbers(text: str) -> dict[str, float]:
+    pairs = (each.rsplit("=", 1) for each in _names(text))
+    return {name.strip(): float(number) for name, number in pairs}
+
+
+def _orders(text: str) -> dict[str, list[str]]:
+    pairs = (each.split("=", 1) for each in _names(text))
     return {
-        name: levels.split("<") for name, levels in (each.split("=", 1) for each in names(text))
+        name.strip(): [each.strip() for each in _BETWEEN_LEVELS.split(levels)]
+        for name, levels in pairs
     }
 
 
-def boolean(text: str) -> bool:
+def _boolean(text: str) -> bool:
     return bool(("false", "true").index(text.lower()))
 
 
@@ -66,11 +85,11 @@ _READERS: dict[Kind[Any], tuple[Callable[[str], Any], str]] = {
     INTEGER: (int, "N"),
     NUMBER: (float, "X"),
     TEXT: (str, "TEXT"),
-    NAMES: (names, "A,B"),
-    WEIGHTS: (weights, "A=2,B=0.5"),
-    PERIODS: (weights, "A=24"),
-    ORDERS: (orders, "A=S<M<L"),
-    BOOLEAN: (boolean, "true|false"),
+    NAMES: (_names, "A,B"),
+    WEIGHTS: (_numbers, "A=2,B=0.5"),
+    PERIODS: (_numbers, "A=24"),
+    ORDERS: (_orders, "'A=S<M<L'"),
+    BOOLEAN: (_boolean, "true|false"),
 }
 
 
@@ -80,8 +99,18 @@ def flag(name: str) -> str:
 
 def _add_option(parser: argparse.ArgumentParser, option: Option[Any], note: str = "") -> None:
     read, shown = _READERS[option.kind]
-    how: dict[str, Any] = {"type": read, "metavar": "|".join(option.choices) or shown}
-    if option.kind is BOOLEAN:
+
+    def checked(text: str) -> Any:
+        try:
+            return read(text)
+        except (ValueError, csv.Error):
+            expected = {"N": "a whole number", "X": "a number"}.get(shown, f"the form {shown}")
+            raise argparse.ArgumentTypeError(f"expected {expected}, not {text!r}") from None
+
+    how: dict[str, Any] = {"type": checked, "metavar": "|".join(option.choices) or shown}
+    if option.kind in (NAMES, WEIGHTS, PERIODS, ORDERS):
+        how["action"] = _Gather
+    elif option.kind is BOOLEAN:
         how = (
             how | {"nargs": "?", "const": True}
             if option.default

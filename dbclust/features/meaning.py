@@ -61,7 +61,7 @@ def read_levels(
         for column in texts
         if column not in categorical and (trial := _find_figures(source, column, levels[column]))
     }
-    proven = {each.fitting[0] for each in trials.values() if len(each.fitting) == 1}
+    proven = _proven(source) if any(each.is_ambiguous for each in trials.values()) else set()
     for column, trial in trials.items():
         pattern = _settle(source, column, trial, proven)
         readings[column] = _numeric(readings[column], trial, pattern)
@@ -90,7 +90,7 @@ def read_as_numbers(source: Source, reading: Reading, column: Column) -> Reading
         return reading
     if not trial.fitting or len(trial.words) > MAX_WORDS:
         _refuse_stray(column, trial)
-    return _numeric(reading, trial, _settle(source, column, trial, ()))
+    return _numeric(reading, trial, _settle(source, column, trial))
 
 
 def _has_many_figures(found: Levels) -> bool:
@@ -127,10 +127,23 @@ def _find_figures(source: Source, column: Column, found: Levels) -> Trial | None
     return None
 
 
-def _settle(source: Source, column: Column, trial: Trial, proven: Collection[str]) -> str:
-    """The pattern. In doubt, the one that the source's other columns leave no doubt of."""
+def _proven(source: Source) -> set[str]:
+    """The patterns that some column leaves no doubt of, whether or not the call uses it."""
+    texts = [column for column in source.columns if column.type_id == "varchar"]
+    levels = count_levels(source, [(Reading(each.name, "text"), each) for each in texts])
+    fitting = (
+        try_patterns(source, column, patterns, allows_words=_has_many_figures(found)).fitting
+        for column, found in zip(texts, levels, strict=True)
+        if (patterns := _candidates(source, column, found))
+    )
+    return {patterns[0] for patterns in fitting if len(patterns) == 1}
+
+
+def _settle(source: Source, column: Column, trial: Trial, proven: set[str] | None = None) -> str:
+    """The pattern. In doubt, the one that other columns have."""
     if not trial.is_ambiguous:
         return trial.fitting[0]
+    proven = _proven(source) if proven is None else proven
     known = [pattern for pattern in trial.fitting if pattern in proven]
     if len(known) == 1:
         return known[0]
@@ -213,7 +226,7 @@ def _pattern_for_model(source: Source, reading: Reading, column: Column) -> str:
         others = likely_patterns(source, column, others)
     trial = try_patterns(source, column, tuple(dict.fromkeys((own, *others))), reading.blanks)
     if trial.fitting:
-        pattern = _settle(source, column, trial, ())
+        pattern = _settle(source, column, trial)
         if not (reading.pattern and trial.clashes[trial.patterns.index(pattern)]):
             return pattern
     raise DbclustError(
