@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 from ..core.errors import DbclustError
-from ..core.options import LABEL_COLUMN, OVERWRITE, SOURCE_OPTIONS
+from ..core.options import LABEL_COLUMN, OUTCOMES, OVERWRITE, SOURCE_OPTIONS
 from ..core.settings import (
     BOOLEAN,
     INTEGER,
@@ -21,6 +21,7 @@ from ..core.settings import (
     Option,
 )
 from ..core.version import __version__
+from ..functions.report.registry import TITLE
 from ..methods import METHODS
 
 METHOD_OPTIONS = {option.name: option for method in METHODS.values() for option in method.options}
@@ -28,7 +29,8 @@ _BETWEEN_LEVELS = re.compile(r"(?<=[^<])<")  # so that `<18<18-65` begins with t
 
 _EXAMPLES = {
     "run": """\
-  dbclust run customers.csv --exclude notes,signup --out labelled.csv --report report.html
+  dbclust run customers.csv --exclude notes,signup --out labelled.csv
+  dbclust run customers.csv --exclude churn --outcomes churn --report report.html
   dbclust run shop.duckdb --table customers --method autocluster --model segments
   dbclust run customers.parquet --k 4 --save-model segments.dbclust
   dbclust run shops.xlsx --sheet Data --group-by region --ordinal 'size=S<M<L' --geo lat,lon
@@ -150,6 +152,8 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         _add_option(predict, option)
     run.add_argument("--method", choices=METHODS, default="dpcm")
     run.add_argument("--report", help="Write a self-contained HTML page.")
+    for each_option in (OUTCOMES, TITLE):
+        _add_option(run, each_option, " For --report.")
     run.add_argument("--save-model", help="Write the model to a file, for `dbclust predict`.")
     for name, option in METHOD_OPTIONS.items():
         takers = [

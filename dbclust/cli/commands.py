@@ -5,7 +5,6 @@ import sys
 from argparse import Namespace
 from contextlib import ExitStack
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,6 +18,7 @@ from ..core.files import new_file, require_new
 from ..core.options import LABEL_COLUMN
 from ..core.query import literal
 from ..functions import predicting
+from ..functions.report.page import page_template
 from ..methods import METHODS
 from ..models.files import read_model
 from ..source.saving import require_format
@@ -48,20 +48,26 @@ def run(given: Namespace) -> None:
         raise DbclustError("--model stores a model beside a table's labels. Use --save-model FILE.")
     _check_outputs(given, given.out, given.report, given.save_model)
     if given.report:
-        import_module("dbclust.api.plots.figures")  # fails before anything is written
+        page_template()  # fails before anything is written
+    elif given.outcomes or given.title:
+        raise DbclustError("--outcomes and --title are for the report. Add --report FILE.")
     writes = given.table is not None and not given.out
     with open_input(given, writes) as opened, ExitStack() as outputs:
 
         def output(path: str) -> Path:
             return outputs.enter_context(new_file(path, given.overwrite))
 
+        opened.require_columns(given.outcomes or (), "--outcomes")
         con = opened.session.con
         result = run_method(method, con, options | {"source": opened.source, "write": writes})
         label = given.label_column or LABEL_COLUMN.default
         labels = pa.table({label: pa.array(result.labels, mask=result.labels < 0)})
         notes = opened.save(labels, output(given.out)) if given.out else []
         if given.report:
-            output(given.report).write_text(result.report(), "utf-8")
+            rows = opened.rows if given.outcomes else None
+            result.report(
+                output(given.report), title=given.title, outcomes=given.outcomes, rows=rows
+            )
         if given.save_model:
             result.export(given.save_model, given.overwrite)
     print(summary_text(result.model, notes))

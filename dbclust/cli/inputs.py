@@ -1,15 +1,15 @@
 """A command's input, read once however often it is used."""
 
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import duckdb
 import pyarrow as pa
 
-from ..core.errors import DbclustError
+from ..core.errors import DbclustError, alternatives
 from ..core.query import literal, quote
 from ..core.session import Session
 from ..core.work import Work
@@ -24,7 +24,7 @@ from ..source.files import (
     typed_file_sql,
     unreadable,
 )
-from ..source.names import look_up
+from ..source.names import fold_name, look_up
 from ..source.opening import no_such_table
 from ..source.saving import renaming_notes, save_cells, save_parquet, save_table
 from .start_up import loading_numba
@@ -35,17 +35,37 @@ class Input(NamedTuple):
     source: Cells | str  # or a table's name, as SQL spells it
     path: Path
 
+    @property
+    def rows(self) -> Any:
+        """As a frame, for another connection."""
+        is_held = isinstance(self.source, Cells)
+        return self.source if is_held else self.session.relation(f"FROM {self.source}")
+
+    @property
+    def column_names(self) -> list[str]:
+        names = (
+            self.source.text.column_names if isinstance(self.source, Cells) else self.rows.columns
+        )
+        return list(names)
+
+    def require_columns(self, names: Iterable[str], wanted_by: str) -> None:
+        known = self.column_names
+        for name in names:
+            if fold_name(name) not in map(fold_name, known):
+                raise DbclustError(
+                    f"There is no column {name!r}, which {wanted_by} names. "
+                    + alternatives(name, known)
+                )
+
     def save(self, added: pa.Table, path: Path) -> list[str]:
         """Write the rows with these columns beside them. Returns notes for the user."""
         if isinstance(self.source, Cells):
             save_cells(self.session, self.source, added, path)
-            return renaming_notes(self.source.text.column_names, added.column_names)
-        if is_parquet(self.path.name) and self.path.is_file() and not self._has_hive_keys:
+        elif is_parquet(self.path.name) and self.path.is_file() and not self._has_hive_keys:
             save_parquet(self.session, self.path, added, path)
         else:
             save_table(self.session, self.source, added, path)
-        own = self.session.relation(f"FROM {self.source}").columns
-        return renaming_notes(own, added.column_names)
+        return renaming_notes(self.column_names, added.column_names)
 
     @property
     def _has_hive_keys(self) -> bool:

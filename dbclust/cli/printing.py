@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Iterable
 
-from ..api.plots.wording import brief
+from ..functions.explain.wording import brief
 from ..models.model import Model
 
 _BOX_LINES = {"─": "-", "│": "|", "·": ".", "…": "~"}
