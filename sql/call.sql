@@ -1,28 +1,21 @@
 -- The query behind every SQL form. Python does the work on a thread of its own; this statement
 -- waits for it in short polls, so that DuckDB can interrupt it. A write commits in the last step,
--- which an interrupted statement never reaches.
+-- which an interrupted statement never reaches. The prefix keeps the steps from hiding a table.
 WITH
-    $source
-    dbclust_opened AS MATERIALIZED (
-        SELECT ${prefix}open(
-            $request, $catalog, $refusal, current_connection_id(), current_query_id()
+    ${prefix}started AS MATERIALIZED (
+        SELECT ${prefix}start(
+            '$prefix', $request, $caller, $catalog, $refusal,
+            current_connection_id(), current_query_id()
         ) AS run
     ),
-    dbclust_loaded AS MATERIALIZED (SELECT run FROM dbclust_opened WHERE $loading),
-    -- One poll per vector of range(). There are two branches so that the caller's idle thread can
-    -- take one, and free DuckDB's worker for the job's own SQL.
-    dbclust_finished AS MATERIALIZED (
-        SELECT max(run) AS run, ${prefix}finish(max(run)) AS outcome
-        FROM (
-            (FROM (SELECT ${prefix}poll((FROM dbclust_loaded), 0) AS run FROM range(1::BIGINT << 50))
-                WHERE run > 0 LIMIT 1)
-            UNION ALL
-            (FROM (SELECT ${prefix}poll((FROM dbclust_loaded), 1) AS run FROM range(1::BIGINT << 50))
-                WHERE run > 0 LIMIT 1)
-        )
-    ),
-    dbclust_result AS MATERIALIZED (
-        SELECT run, outcome.size FROM dbclust_finished
-        WHERE CASE WHEN outcome.failure IS NULL THEN true ELSE error(outcome.failure) END
+    $steps
+    ${prefix}loaded AS MATERIALIZED (SELECT run FROM ${prefix}started WHERE $loading),
+    ${prefix}finished AS MATERIALIZED (SELECT run, ${prefix}finish(run) AS outcome FROM ($wait)),
+    ${prefix}result AS MATERIALIZED (
+        SELECT run, struct_extract(outcome, 'size') AS size FROM ${prefix}finished
+        WHERE CASE
+            WHEN struct_extract(outcome, 'failure') IS NULL THEN true
+            ELSE error(struct_extract(outcome, 'failure'))
+        END
     )
 $output

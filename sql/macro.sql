@@ -4,11 +4,4 @@ $name($parameters) AS TABLE
 SELECT dbclust_planned.*
 FROM
     $peek
-    query(${prefix}plan($function, to_json({$arguments})::VARCHAR, to_json({
-        'database': current_database(),
-        'search_path': current_setting('search_path'),
-        'time_zone': current_setting('TimeZone'),
-        'transaction': current_transaction_id(),
-        'snapshot': txid_current(),
-        'uncommitted_models': getvariable('dbclust_uncommitted_models')
-    })::VARCHAR)) AS dbclust_planned
+    query(${prefix}plan($call, $caller)) AS dbclust_planned

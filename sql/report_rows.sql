@@ -1,6 +1,6 @@
 -- A result table, fetched from Python a vector at a time.
-SELECT unnest(found)
+SELECT $columns
 FROM (
-    SELECT $fetch(run, place) AS found
-    FROM (SELECT run, unnest(range(size)) AS place FROM dbclust_result)
+    SELECT $prefix$fetch(run, place) AS found
+    FROM (SELECT run, unnest(range(size)) AS place FROM ${prefix}result)
 )

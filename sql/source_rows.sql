@@ -1,5 +1,3 @@
--- The source's rows in order, each with its results.
+-- The source's rows, each with its results.
 SELECT $columns
-FROM (
-    SELECT *, $fetch((SELECT run FROM dbclust_result), row_key) AS found FROM dbclust_source
-)
+FROM (SELECT *, $prefix$fetch((SELECT run FROM ${prefix}result), row_key) AS found FROM $source)

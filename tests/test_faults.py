@@ -102,7 +102,7 @@ def test_a_signal_at_any_moment_leaves_all_old_or_all_new(labelled_database, tmp
 )
 def test_ctrl_c_stops_a_fit_and_writes_nothing(call, threads):
     code = f"""
-        import os, signal, threading, time, dbclust, dbclust.peaks.graph
+        import os, signal, threading, time, dbclust
         con = dbclust.connect(config={{"threads": {threads}}})
         con.execute({SLOW_TABLE!r})
         threading.Timer(3, os.kill, [os.getpid(), signal.SIGINT]).start()

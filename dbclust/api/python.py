@@ -9,10 +9,11 @@ import duckdb
 import pyarrow as pa
 
 from ..core.errors import DbclustError
+from ..core.executor import Executor
 from ..core.optional import is_from
-from ..core.options import FILTER, SOURCE
+from ..core.options import ENCODING, FILTER, SHEET, SOURCE
 from ..core.output import Output
-from ..core.session import Connection, Session, thread_count
+from ..core.session import Connection, Session
 from ..core.settings import BOOLEAN, Option
 from ..core.work import Work
 from ..functions.registry import FUNCTIONS
@@ -21,10 +22,12 @@ from ..models.store import ModelStore
 from ..pipeline.calls import Call, Effect, Function
 from ..pipeline.clustering import cluster
 from ..pipeline.writing import require_writable
-from ..source.files import is_file
+from ..source.files import check_file_options, is_file
 from ..source.names import look_up
 from ..source.opening import no_such_table, open_entry, open_source
 from ..source.relation import Source
+from .arrow_types import exact_columns
+from .groups import Groups, groups_of_call, model_groups, remember_unseen, result_table
 from .result import Result
 
 WRITE = Option("write", BOOLEAN, None, "Write the labels. By default a table does, a frame not.")
@@ -60,38 +63,51 @@ def _calling(
     settings = function.settings(given | ({"source": _FRAME} if is_frame else {}))
     with ExitStack() as stack:
         connection = stack.enter_context(_connection(con))
-        session = Session(connection, stack.enter_context(Work(thread_count(connection))))
+        work = stack.enter_context(Work(Executor(connection).thread_count()))
+        session = Session(connection, work)
         stack.enter_context(function.transaction(session, settings))
 
         def opened() -> Source:
             name, predicate = settings.required(SOURCE), settings[FILTER]
             if not instead:
-                return open_source(session, source, predicate)
+                return open_source(session, source, predicate, settings[ENCODING], settings[SHEET])
             entry = None if is_frame else look_up(session, name)
             if not (entry or is_frame or is_file(name)):
                 raise no_such_table(session, name)
-            return open_entry(session, require_writable(entry, name, instead), predicate)
+            entry = require_writable(entry, name, instead)
+            check_file_options("", settings[ENCODING], settings[SHEET])
+            return open_entry(session, entry, predicate)
 
         yield Call(session, settings, ModelStore(session), opened)
 
 
 def _with_source_rows(function: Function, call: Call, output: Output) -> pa.Table:
     kept, names = function.layout(call.source.columns, call.settings)
-    selected = ", ".join(["row_key", *(column.sql for column in kept)])
-    rows = call.session.arrow(f"SELECT {selected} FROM {call.source.relation}")
-    keys = rows["row_key"].to_numpy()
-    rows = rows.sort_by("row_key") if (keys[1:] < keys[:-1]).any() else rows
-    columns = [*rows.columns[1:], *output.arrow(function.columns).flatten()]
+    values, types = [each.sql for each in kept], [each.type for each in kept]
+    own = exact_columns(call.session, values, types, call.source.relation)
+    columns = [*own, *output.arrow(function.columns).flatten()]
     return pa.table(columns, [*(column.name for column in kept), *names.values()])
 
 
-def run_function(function: Function, con: object, given: dict[str, Any]) -> pa.Table:
-    instead = function.instead if function.effect is Effect.WRITE else ""
-    with _calling(function, con, given, instead) as call:
+@contextmanager
+def called(
+    function: Function, con: object, given: dict[str, Any]
+) -> Iterator[tuple[Call, Output, Groups]]:
+    """Run a function. Its transaction lasts until the block ends."""
+    is_writing = function.effect is Effect.WRITE
+    with _calling(function, con, given, function.instead if is_writing else "") as call:
         output = function.run(call)
+        groups = groups_of_call(function, call)
+        if is_writing and function.instead:
+            remember_unseen(call, groups)
+        yield call, output, groups
+
+
+def run_function(function: Function, con: object, given: dict[str, Any]) -> pa.Table:
+    with called(function, con, given) as (call, output, groups):
         if function.effect is Effect.ROWS:
             return _with_source_rows(function, call, output)
-        return output.table(function.columns)
+        return result_table(output, function.columns, groups, call.session)
 
 
 def run_method(method: Method, con: object, given: dict[str, Any]) -> Result:
@@ -102,4 +118,6 @@ def run_method(method: Method, con: object, given: dict[str, Any]) -> Result:
     instead = f"write=False, or {function.instead}" if write else ""
     with _calling(function, con, given, instead) as call:
         clustering = cluster(method, call, write=bool(write), gather=True)
+        if write:
+            remember_unseen(call, model_groups(clustering.model))
     return Result(clustering, call.session.work)

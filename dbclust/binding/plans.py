@@ -1,111 +1,141 @@
 """The SQL that a macro expands to."""
 
-import re
+from dataclasses import dataclass
 
+from ..api.groups import Groups, group_values_sql
+from ..core import defaults
+from ..core.builtins import qualify_builtins
 from ..core.options import FILTER, SOURCE
 from ..core.query import literal, quote, template
-from ..pipeline.calls import Effect, Function
+from ..pipeline.calls import GROUP, Effect, Function, free_names
 from ..source.names import catalog_query, split_name
 from ..source.relation import filter_sql
+from .caller import caller_sql
+from .macros import fetcher_name
 from .request import Request
 from .spool import sent_sql
 
-
-def reads_source(function: Function) -> bool:
-    """Whether the caller's statement reads the source. A writer reads it in its own transaction."""
-    return function.has_source and function.effect is not Effect.WRITE
-
-
-def macro_sql(function: Function, prefix: str) -> str:
-    required = [quote(option.name) for option in function.required]
-    optional = [quote(option.name) for option in function.options]
-    return template(
-        "macro",
-        name=function.name,
-        parameters=[*required, *(f"{name} := NULL" for name in optional)],
-        arguments=[f"{name}: {name}" for name in required + optional] or ["'none': NULL"],
-        function=literal(function.name),
-        prefix=prefix,
-        peek=template("peek", prefix=prefix) if reads_source(function) else "",
-    )
-
-
-def row_type_sql(function: Function) -> str:
-    fields = ", ".join(f"{quote(name)} {kind}" for name, kind in function.columns.items())
-    return f"STRUCT({fields})"
+# The branches of the statement's two waits: for a job on the table itself, and for one on a copy.
+SHARED_BRANCHES, FINAL_BRANCHES = (0, 1), (2, 3)
 
 
 def failing_sql(message: str) -> str:
     """Fails while binding, with the bare message: an exception would add a traceback to it."""
-    return f"FROM query(error({literal(message)}))"
+    return qualify_builtins(f"FROM query(error({literal(message)}))")
 
 
 def peeked_sql(reader: str, is_file: bool) -> str:
     """The source and one more column: its row id if it is a table, or else the outer text."""
     rows = f"SELECT *, rowid AS dbclust_row_id {f'FROM ({reader})' if is_file else reader}"
-    return f"SELECT own.* FROM (SELECT '' AS rowid), LATERAL ({rows}) AS own"
+    return qualify_builtins(f"SELECT own.* FROM (SELECT '' AS rowid), LATERAL ({rows}) AS own")
 
 
-def checksum_sql(reader: str) -> str:
-    return f"SELECT sum(hash(rowid, *COLUMNS(*)))::VARCHAR {reader}"
+def source_sql(request: Request, reader: str, key: str, chosen: str) -> str:
+    """The source with the columns of `Source.relation`."""
+    names = ", ".join(column.sql for column in request.columns)
+    if not request.is_table:
+        reader = f"FROM ({reader}) AS {quote(split_name(request.settings.required(SOURCE))[-1])}"
+    return f"FROM (SELECT {key}, {chosen}, * {reader}) AS dbclust_rows(row_key, chosen, {names})"
 
 
-def plan_sql(function: Function, request: Request, prefix: str, reader: str, refusal: str) -> str:
-    fetch = f"{prefix}{function.name}"
-    source, loading = "", "true"
-    if request.columns:
-        source, loading = _loading_sql(function, request, prefix, reader)
-    if function.effect is Effect.ROWS:
+def table_sql(request: Request, reader: str) -> str:
+    return f"({source_sql(request, reader, 'rowid', filter_sql(request.settings[FILTER]))})"
+
+
+def checksum_sql(request: Request, rows: str) -> str:
+    names = ", ".join(column.sql for column in request.columns)
+    return f"SELECT sum(hash(row_key, chosen, {names}))::VARCHAR FROM {rows}"
+
+
+@dataclass(frozen=True)
+class Plan:
+    request: Request
+    prefix: str
+    reader: str  # the source's rows, if the statement reads them
+
+    @property
+    def may_skip_checksum(self) -> bool:
+        """Whether, in autocommit, any snapshot taken during the statement gives a right result."""
+        is_report = self.request.function.effect is Effect.REPORT
+        return is_report and self.request.is_table and not self.request.settings[FILTER]
+
+    def sql(self, refusal: str = "NULL", is_autocommit: str = "false") -> str:
+        request, prefix = self.request, self.prefix
+        function, settings = request.function, request.settings
+        catalog = "NULL"
+        if function.has_source:
+            # A writer reads comments and keys in its own transaction.
+            catalog = f"({catalog_query(settings.required(SOURCE), bool(self.reader))})"
+        sql = template(
+            "call",
+            prefix=prefix,
+            request=literal(request.to_json()),
+            caller=caller_sql("TimeZone", *(defaults.MEANING if settings[FILTER] else ())),
+            catalog=catalog,
+            refusal=refusal,
+            steps=self._steps(is_autocommit),
+            loading=self._loading(),
+            wait=self._wait("loaded", FINAL_BRANCHES),
+            output=self._output(),
+        )
+        return qualify_builtins(sql)
+
+    def _wait(self, step: str, branches: tuple[int, int]) -> str:
+        first, second = branches
+        return template("wait", prefix=self.prefix, step=step, first=first, second=second)
+
+    def _steps(self, is_autocommit: str) -> str:
+        """Only a table is scanned twice: a stream or a volatile view would not repeat its rows."""
+        request, prefix = self.request, self.prefix
+        if request.is_table:
+            rows = f"{table_sql(request, self.reader)}, {prefix}unsure"
+            return template(
+                "share",
+                prefix=prefix,
+                is_autocommit=is_autocommit,
+                checksum=checksum_sql(request, rows),
+                wait=self._wait("shared", SHARED_BRANCHES),
+            )
+        if not self.reader:
+            return ""
+        is_held = request.function.effect is Effect.ROWS and request.sent is not None
+        held = "MATERIALIZED" if is_held else "NOT MATERIALIZED"
+        return f"{prefix}source AS {held} ({self._numbered(request.settings[FILTER])}),"
+
+    def _numbered(self, predicate: str | None) -> str:
+        key = "row_number() OVER () - 1"
+        return source_sql(self.request, self.reader, key, filter_sql(predicate))
+
+    def _loading(self) -> str:
+        request, prefix = self.request, self.prefix
+        if request.sent is None:
+            return "true"
+        rows = f"{prefix}source, {prefix}started"
+        if request.is_table:
+            rows = f"{table_sql(request, self.reader)}, {prefix}unshared"
+        sent = (f"{each.sql} := {sent_sql(each, request)}" for each in request.sent)
+        row = f"struct_pack({', '.join(['row_key', 'chosen', *sent])})"
+        return f"(SELECT count({prefix}load(run, {row})) >= 0 FROM {rows})"
+
+    def _output(self) -> str:
+        request, function = self.request, self.request.function
+        parts = {"prefix": self.prefix, "fetch": fetcher_name(function)}
+        if function.effect is not Effect.ROWS:
+            columns = report_columns_sql(function, request.groups)
+            return template("report_rows", columns=columns, **parts)
         kept, names = function.layout(request.columns, request.settings)
-        columns = [f"{column.sql} AS {quote(column.name)}" for column in kept]
-        columns += [f"found.{quote(ours)} AS {quote(name)}" for ours, name in names.items()]
-        output = template("source_rows", columns=columns, fetch=fetch)
-    else:
-        output = template("report_rows", fetch=fetch)
-    return template(
-        "call",
-        prefix=prefix,
-        request=literal(request.to_json()),
-        catalog=f"({catalog_query(request.settings.required(SOURCE))})"
-        if function.has_source
-        else "NULL",
-        refusal=refusal,
-        source=source,
-        loading=loading,
-        output=output,
-    )
+        columns = _columns_sql({column.name: column.sql for column in kept}, names)
+        source = f"({self._numbered(None)})" if request.is_table else f"{self.prefix}source"
+        return template("source_rows", columns=columns, source=source, **parts)
 
 
-def _loading_sql(function: Function, request: Request, prefix: str, reader: str) -> tuple[str, str]:
-    """Only a table is scanned twice: a stream, or a volatile view, would not repeat its rows."""
-    settings, columns = request.settings, request.columns
-    names = ", ".join(column.sql for column in columns)
-    key = "row_number() OVER () - 1"
-    is_held = function.effect is Effect.ROWS and not request.is_table
-    held = "MATERIALIZED" if is_held else "NOT MATERIALIZED"
-    alias = quote(split_name(settings.required(SOURCE))[-1])
-    source = (
-        f"dbclust_source (row_key, chosen, {names}) AS {held} "
-        f"(SELECT {key}, {filter_sql(settings[FILTER])}, * FROM ({reader}) AS {alias}),"
-    )
-    sent = ", ".join(f"{column.sql} := {sent_sql(column, settings)}" for column in columns)
-    row = f"struct_pack(row_key, chosen, {sent})"
-    opened = "dbclust_opened"
-    if request.is_table and not settings[FILTER]:
-        opened = f"(FROM {opened} WHERE NOT {prefix}shares(run, ({checksum_sql(reader)})))"
-    loading = f"(SELECT count({prefix}load(run, {row})) >= 0 FROM dbclust_source, {opened})"
-    return source, loading
+def report_columns_sql(function: Function, groups: Groups) -> list[str]:
+    """From `found`, a row as it is served."""
+    values = group_values_sql(groups, f"struct_extract(found, '{GROUP}')")
+    own = dict(zip(groups, values, strict=True))
+    return _columns_sql(own, free_names(function.columns, own))
 
 
-def unseen_by_cursor_sql(predicate: str | None) -> str:
-    """True if a filter names what a cursor lacks or sees otherwise: variables and TEMP objects."""
-    if not predicate:
-        return "false"
-    if re.search(r"getvariable|\$\w", re.sub(r"'[^']*'", "", predicate), re.IGNORECASE):
-        return "true"
-    words = literal(" " + re.sub(r"\W+", " ", predicate.lower()) + " ")
-    return (
-        "EXISTS (FROM information_schema.tables WHERE table_catalog = 'temp' "
-        f"AND contains({words}, "
-        r"' ' || trim(regexp_replace(lower(table_name), '[^\pL\pN_]+', ' ', 'g')) || ' '))"
-    )
+def _columns_sql(own: dict[str, str], names: dict[str, str]) -> list[str]:
+    ours = {name: f"struct_extract(found, {literal(field)})" for field, name in names.items()}
+    return [f"{value} AS {quote(name)}" for name, value in (own | ours).items()]

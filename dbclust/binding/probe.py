@@ -6,35 +6,34 @@ whose statement has not touched that database yet, sees the new value.
 """
 
 import threading
-from contextlib import suppress
 
-import duckdb
+from ..core.executor import Executor
+from .caller import Caller
 
-from ..core.session import Connection, transaction_id
+DATABASE = "dbclust_probe"
+CAN_PROBE = "current_setting('immediate_transaction_mode')"
+_COUNTER = f"{DATABASE}.main.counter"
 
-_DATABASE = "dbclust_probe"
-_guard = threading.Lock()
 
-
-def allow_probing(con: Connection) -> None:
-    with suppress(duckdb.InvalidInputException):  # the configuration is locked: CALL refuses
-        con.execute("SET SESSION immediate_transaction_mode = true")
+def allow_probing(executor: Executor) -> None:
+    """If the configuration is locked this fails, and then CALL refuses."""
+    executor.attempt("SET SESSION immediate_transaction_mode = true")
 
 
 class Probe:
-    def __init__(self, side: Connection) -> None:
+    def __init__(self, side: Executor) -> None:
         self._side = side
-        with _guard:
-            side.execute(f"ATTACH IF NOT EXISTS ':memory:' AS {_DATABASE} (READ_WRITE)")
-            side.execute(f"CREATE TABLE IF NOT EXISTS {_DATABASE}.counter AS SELECT 0::BIGINT AS n")
-        self._installed_at = transaction_id(side)
+        self._guard = threading.Lock()
+        side.rows(f"CREATE TABLE IF NOT EXISTS {_COUNTER} AS SELECT 0::BIGINT AS n")
+        self._installed_at = side.transaction_id()
 
-    def is_autocommit_sql(self, transaction: int, snapshot: int) -> str:
+    def is_autocommit_sql(self, caller: Caller) -> str:
         """True only if that is certain, and only in the statement that is being bound."""
-        with _guard:
-            self._side.execute(f"UPDATE {_DATABASE}.counter SET n = n + 1").fetchall()
-            [(count,)] = self._side.execute(f"FROM {_DATABASE}.counter").fetchall()
+        with self._guard:
+            self._side.rows(f"UPDATE {_COUNTER} SET n = n + 1")
+            count = self._side.value(f"FROM {_COUNTER}")
         return (
-            f"(SELECT n >= {count} FROM {_DATABASE}.counter) AND txid_current() = {snapshot} "
-            f"AND {transaction} > {self._installed_at}"
+            f"({CAN_PROBE} AND (SELECT n >= {count} FROM {_COUNTER}) "
+            f"AND txid_current() = {caller.snapshot} "
+            f"AND {caller.transaction} > {self._installed_at})"
         )

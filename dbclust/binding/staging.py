@@ -6,13 +6,19 @@ and so inside the caller's transaction.
 
 import json
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any
 
+from ..api.groups import Groups, served_columns
+from ..api.python import called
+from ..core.builtins import qualify_builtins
+from ..core.executor import Connection
+from ..core.output import Output
 from ..functions.registry import FUNCTIONS
-from ..pipeline.calls import Effect, Function
-from .plans import row_type_sql
+from ..pipeline.calls import GROUP, Effect, Function
+from .macros import row_type_sql
+from .plans import report_columns_sql
 
 Arguments = dict[str, Any]
 
@@ -20,6 +26,8 @@ _GAP = r"(?:\s|--[^\n]*+|/\*.*?\*/)*+"
 _CALL = re.compile(rf'{_GAP}CALL\b{_GAP}(?:"?\w+"?\.)*"?(\w+)"?{_GAP}\(', re.IGNORECASE | re.DOTALL)
 
 _awaited: ContextVar[tuple[str, list[Arguments]] | None] = ContextVar("awaited", default=None)
+# For a host that reads a result by running its statement again, which must not repeat the write.
+last_result: ContextVar[str | None] = ContextVar("last_result", default=None)
 
 
 def called_writer(statement: str) -> Function | None:
@@ -29,36 +37,44 @@ def called_writer(statement: str) -> Function | None:
     return function if function and function.effect is Effect.WRITE else None
 
 
-def staged_arguments(function: Function, execute: Callable[[], object]) -> Arguments | None:
-    """Run a CALL without its effect. None if the name turns out to mean someone else's macro."""
+def run_staged(function: Function, con: Connection, execute: Callable[[], object]) -> str | None:
+    """Run a CALL on `con`, and return a query that gives its result again, however often.
+
+    `execute` runs the statement there. None if the name turns out to mean someone else's macro.
+    """
     bindings: list[Arguments] = []
+    last_result.set(None)
     token = _awaited.set((function.name, bindings))
     try:
         execute()
     finally:
         _awaited.reset(token)
+    if not bindings:
+        return None
     # A statement with parameters is bound again once their values are known.
-    return bindings[-1] if bindings else None
+    with called(function, con, bindings[-1]) as (_, output, groups):
+        result = result_sql(function, output, groups)
+    last_result.set(result)
+    return result
 
 
-def stage(function: Function, given: Arguments) -> bool:
-    """Hand over the arguments, if a host is waiting for them."""
+def stage(function: Function, given: Arguments) -> str | None:
+    """If a host is waiting for the arguments, hand them over, and return a query of no rows."""
     name, bindings = _awaited.get() or ("", [])
-    if name == function.name:
-        bindings.append(given)
-    return name == function.name
+    if name != function.name:
+        return None
+    bindings.append(given)
+    return result_sql(function, Output.of_records([]), {})
 
 
-def result_sql(function: Function, rows: Iterable[Sequence[Any]]) -> str:
-    """A query that gives these rows again, however often it is run."""
-    records = [
-        {
-            name: dict(value) if value is not None and kind.startswith("MAP") else value
-            for (name, kind), value in zip(function.columns.items(), row, strict=True)
-        }
-        for row in rows
-    ]
+def result_sql(function: Function, output: Output, groups: Groups) -> str:
+    columns = served_columns(function)
+    records = output.arrow(columns, optional=GROUP).to_pylist()
+    for name in (name for name, kind in columns.items() if kind.startswith("MAP")):
+        for record in records:
+            record[name] = None if record[name] is None else dict(record[name])
     # In hexadecimal, no host takes a part of the text for a parameter or a comment.
     encoded = json.dumps(records, default=str).encode().hex()
     listed = f"decode(unhex('{encoded}'))::JSON::{row_type_sql(function)}[]"
-    return f"SELECT unnest({listed}, max_depth := 2)"
+    selected = ", ".join(report_columns_sql(function, groups))
+    return qualify_builtins(f"SELECT {selected} FROM (SELECT unnest({listed}) AS found)")

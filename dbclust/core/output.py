@@ -63,9 +63,13 @@ class Output(NamedTuple):
 
         return cls(len(places), spread)
 
-    def arrow(self, columns: Mapping[str, str], rows: Array | None = None) -> pa.StructArray:
+    def arrow(
+        self, columns: Mapping[str, str], rows: Array | None = None, optional: str = ""
+    ) -> pa.StructArray:
+        """The column `optional` is NULL if this output lacks it."""
         rows = np.arange(self.size) if rows is None else rows
         values = self.take(rows) if len(rows) else dict.fromkeys(columns, ())
+        values = {optional: pa.nulls(len(rows)), **values}
         arrays = [_to_arrow(values[name], ARROW_TYPES[kind]) for name, kind in columns.items()]
         return pa.StructArray.from_arrays(arrays, list(columns))
 

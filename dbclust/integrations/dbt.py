@@ -2,13 +2,13 @@
 
 from dbt.adapters.duckdb.plugins import BasePlugin
 
-from ..binding.installation import add_macros, install_on
-from ..core.session import Connection
+from ..binding.installation import install_on
+from ..core.executor import Connection
 
 
 class Plugin(BasePlugin):  # type: ignore[misc]
     def configure_connection(self, conn: Connection) -> None:
-        self._prefix = install_on(conn)
+        install_on(conn)
 
     def configure_cursor(self, cursor: Connection) -> None:
-        add_macros(cursor, self._prefix)
+        install_on(cursor)

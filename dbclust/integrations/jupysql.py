@@ -7,15 +7,15 @@ its statement again, which must not repeat a write.
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, wraps
+from functools import cache, partial, wraps
 from importlib.metadata import distribution
 from types import SimpleNamespace
 from typing import Any
 
-from ..binding.installation import add_macros, installed_prefix
-from ..binding.staging import called_writer, result_sql
+from ..binding.installation import install_on, is_installed
+from ..binding.staging import called_writer, last_result, run_staged
 from ..core.errors import DbclustError
-from ..core.session import Connection, in_transaction
+from ..core.executor import Connection, Executor
 
 
 def adapt_jupysql() -> None:
@@ -39,17 +39,23 @@ def _with_macros(raw_execute: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(raw_execute)
     def execute(self: Any, query: str, *positional: Any, **named: Any) -> Any:
         con = self._connection
-        if isinstance(con, Connection) and (prefix := installed_prefix(con)):
-            if (function := called_writer(query)) and in_transaction(con):
-                raise DbclustError(
-                    "%sql runs outside this connection's open transaction, so a ROLLBACK would not "
-                    f"undo the CALL. COMMIT first, or use dbclust.{function.name}(con, ...)."
-                )
-            cursor = con.cursor()
-            add_macros(cursor, prefix)
-            self._connection = SimpleNamespace(cursor=lambda: cursor, commit=con.commit)
-        try:
+        if not (isinstance(con, Connection) and is_installed(con)):
             return raw_execute(self, query, *positional, **named)
+        function = called_writer(query)
+        if function and Executor(con).in_transaction():
+            raise DbclustError(
+                "%sql runs outside this connection's open transaction, so a ROLLBACK would not "
+                f"undo the CALL. COMMIT first, or use dbclust.{function.name}(con, ...)."
+            )
+        cursor = con.cursor()
+        install_on(cursor)
+        self._connection = SimpleNamespace(cursor=lambda: cursor, commit=con.commit)
+        run = partial(raw_execute, self, query, *positional, **named)
+        try:
+            if not function:
+                return run()
+            result = run_staged(function, cursor, run)
+            return raw_execute(self, result) if result else cursor
         finally:
             self._connection = con
 
@@ -61,16 +67,9 @@ def _with_repeatable_result(initialise: Callable[..., None]) -> Callable[..., No
     def create(
         self: Any, result: Any, config: Any, statement: Any = None, conn: Any = None
     ) -> None:
-        function = called_writer(statement or "")
-        if function and _names(result) == list(function.columns):
-            statement = result_sql(function, result.fetchall())
-            result = conn.raw_execute(statement)
+        if called_writer(statement or "") and (repeatable := last_result.get()):
+            last_result.set(None)
+            statement = repeatable
         initialise(self, result, config, statement, conn)
 
     return create
-
-
-def _names(result: Any) -> list[str]:
-    if hasattr(result, "keys"):  # SQLAlchemy's
-        return list(result.keys()) if result.returns_rows else []
-    return [column[0] for column in result.description or ()]

@@ -5,12 +5,11 @@ from typing import Any
 from sqlalchemy import Connection, event
 from sqlalchemy.engine.cursor import FullyBufferedCursorFetchStrategy
 
-from ..api.python import run_function
 from ..api.sqlalchemy_connections import engine_of, unwrapped
 from ..binding.installation import install_on
-from ..binding.staging import called_writer, result_sql, staged_arguments
-from ..core import session as native
+from ..binding.staging import called_writer, run_staged
 from ..core.errors import DbclustError
+from ..core.executor import Executor
 
 _INSTALLED = "dbclust_installed"  # a key of the `info` that lives as long as a DuckDB connection
 
@@ -30,7 +29,7 @@ def install_on_engine(target: object) -> None:
 
 def _install_if_idle(dbapi_connection: Any, info: dict[str, Any]) -> None:
     con = unwrapped(dbapi_connection)
-    if _INSTALLED not in info and not native.in_transaction(con):
+    if _INSTALLED not in info and not Executor(con).in_transaction():
         install_on(con)
         info[_INSTALLED] = True
 
@@ -58,10 +57,8 @@ def _execute(cursor: Any, statement: str, parameters: Any, context: Any) -> bool
         raise DbclustError(
             "This transaction began before dbclust.install(). Commit it, and CALL again."
         )
-    given = staged_arguments(function, lambda: cursor.execute(statement, parameters))
-    if given is not None:
-        records = run_function(function, con, given).to_pylist()
-        cursor.execute(result_sql(function, (list(record.values()) for record in records)))
+    if result := run_staged(function, con, lambda: cursor.execute(statement, parameters)):
+        cursor.execute(result)
         # All cursors share DuckDB's one result, which the next statement or COMMIT would replace.
         context.cursor_fetch_strategy = FullyBufferedCursorFetchStrategy(
             cursor, cursor.description, cursor.fetchall()

@@ -1,7 +1,7 @@
 """A function's declaration, and one call of it. SQL and Python both run functions through here."""
 
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from enum import Enum
@@ -14,14 +14,15 @@ from ..core.output import Output
 from ..core.session import Session
 from ..core.settings import Option, Settings
 from ..core.work import POLL_SECONDS
+from ..models import model
 from ..models.store import ModelStore
 from ..source.names import fold_name, split_name
 from ..source.relation import Column, Source
 
 LABEL = "cluster"
 # In the `Output` of a function that is `by_group`: each row's group, as the list of its columns'
-# values cast to VARCHAR. It is not declared in `columns`, and is not read when there are no groups.
-GROUP = "dbclust_group"
+# values as text. It is not declared in `columns`, and may be absent when there are no groups.
+GROUP = model.GROUP
 
 
 class Effect(Enum):
@@ -76,14 +77,8 @@ class Function:
         """For Effect.ROWS: the source's columns that stay, and what each of ours is called."""
         label = settings[LABEL_COLUMN] if LABEL in self.columns else None
         kept = [each for each in columns if fold_name(each.name) != fold_name(label or "")]
-        taken = {fold_name(each.name) for each in kept} | {fold_name(label or "")}
-        names = {}
-        for ours in self.columns:
-            name = ours
-            while fold_name(name) in taken:
-                name = f"dbclust_{name}"
-            names[ours] = label if label and ours == LABEL else name
-        return kept, names
+        names = free_names(self.columns, [label or "", *(each.name for each in kept)])
+        return kept, names | ({LABEL: label} if label else {})
 
     @contextmanager
     def transaction(self, session: Session, settings: Settings) -> Iterator[None]:
@@ -95,6 +90,16 @@ class Function:
                 held.callback(lock.release)
             with session.transaction():
                 yield
+
+
+def free_names(ours: Iterable[str], theirs: Iterable[str]) -> dict[str, str]:
+    """What each of our columns is called beside the user's, which keep their names."""
+    taken, names = set(map(fold_name, theirs)), {}
+    for name in ours:
+        names[name] = name
+        while fold_name(names[name]) in taken:
+            names[name] = f"dbclust_{names[name]}"
+    return names
 
 
 _write_locks: "WeakValueDictionary[str, threading.Lock]" = WeakValueDictionary()

@@ -8,6 +8,7 @@ from samples import create, same_partition, segments
 
 import dbclust
 from dbclust.binding.staging import result_sql
+from dbclust.core.output import Output
 from dbclust.functions.registry import FUNCTIONS
 from dbclust.pipeline.calls import Effect
 
@@ -91,7 +92,9 @@ def test_every_writer_joins_the_transaction(engine, tmp_path):
 
 def test_every_writers_result_types_survive_staging(con):
     for function in (each for each in FUNCTIONS.values() if each.effect is Effect.WRITE):
-        result = con.sql(result_sql(function, [[None] * len(function.columns)]))
+        result = con.sql(
+            result_sql(function, Output.of_records([dict.fromkeys(function.columns)]), {})
+        )
         assert dict(zip(result.columns, map(str, result.types), strict=True)) == function.columns
 
 
