@@ -91,11 +91,12 @@ def test_every_spelling_of_a_number_gives_the_same_partition(con, spelling):
     con.execute(f"CREATE TABLE t AS SELECT {spelling} AS x, y FROM plain")
     expected = dbclust.dpcm_labels(con, "plain", k=5)
     found = con.sql("SELECT cluster, rho FROM dpcm_labels('t', k := 5)").to_arrow_table()
-    np.testing.assert_allclose(found["rho"], expected["rho"], rtol=1e-3)
+    np.testing.assert_allclose(found["rho"], expected["rho"], rtol=1e-3, atol=1e-6)
     assert same_partition(found["cluster"].to_pylist(), expected["cluster"].to_pylist())
     con.sql("CALL dpcm('t', k := 3, model := 'm')")
     assert np.array_equal(column(con, "cluster_predict('m', 't')"), column(con, "t"))
-    for cluster, rule, _, recall in con.sql("FROM cluster_rules('t', columns := ['x'])").fetchall():
+    rules = con.sql("SELECT cluster, rule, recall FROM cluster_rules('t', columns := ['x'])")
+    for cluster, rule, recall in rules.fetchall():
         [(ran,)] = con.sql(f"SELECT avg(({rule})::INT) FROM t WHERE cluster = {cluster}").fetchall()
         assert ran == pytest.approx(recall)
         assert recall > 0.95

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from . import density as density
     from . import dependence as dependence
     from . import distance as distance
+    from . import encoding as encoding
     from . import genetic as genetic
     from . import lanes as lanes
     from . import local_search as local_search

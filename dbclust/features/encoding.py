@@ -1,26 +1,31 @@
 """The frozen way from a source's columns to arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
 
-from ..core.errors import DbclustError
-from ..core.options import CATEGORICAL, COLUMNS, EXCLUDE, NUMERICAL
+from ..core.options import CATEGORICAL, COLUMNS, CYCLIC, EXCLUDE, GEO, NUMERICAL, ORDINAL
 from ..core.rows import Array, Space
 from ..core.settings import Option
-from ..source.relation import Column, Source
+from ..source.relation import Source
+from .blocks import Block, Cycle, Vector
 from .categories import Category
-from .numbers import Number
-from .readings import MARKERS, Reading, holds_text, natural_kind, number_sql, present_sql, text_sql
-from .roles import Role, Survey
+from .meaning import adapt_category, adapt_reading
+from .numbers import Number, doubles
+from .ordinals import check_levels
+from .readings import Reading, present_sql, text_sql
+from .role import Role
+from .roles import Survey
 from .sample import Sample
-from .text_values import read_text
+from .tallies import evidence
 
-_FEW_ROWS = 5_000
+Coder = Number | Block | Category
+
+_FEW_ROWS = 5_000  # not worth threads
 
 
 @dataclass(frozen=True)
@@ -30,36 +35,85 @@ class Feature:
     name: str
     kind: str  # number, ordinal, cyclic, geo, tags, vector or category
     columns: tuple[str, ...]  # of the source: two for geo, else one
-    coder: Number | Category
+    coder: Coder
     values: slice  # of `Encoding.values_sql`
     numbers: slice  # of the columns of `numbers`; empty for a category
     code: int | None = None  # a category's column of `codes`
 
+    def values_sql(self, source: Source) -> list[str]:
+        if isinstance(self.coder, Block):
+            return self.coder.values_sql(source)
+        column = source.column(self.name, "the model")
+        return [
+            self.coder.value_sql(column) if isinstance(self.coder, Number) else text_sql(column)
+        ]
+
+    def present_sql(self, source: Source) -> str:
+        if isinstance(self.coder, Block):
+            return self.coder.present_sql(source)
+        if isinstance(self.coder, Number):
+            return f"({self.values_sql(source)[0]}) IS NOT NULL"
+        return present_sql(self.coder.reading, source.column(self.name, "the model"))
+
+    def gaps(self, values: Sequence[pa.Array]) -> Array:
+        """Which rows lack this feature, from all that `Encoding.values_sql` selects."""
+        own = values[self.values]
+        if isinstance(self.coder, Block):
+            return self.coder.gaps(own)
+        if isinstance(self.coder, Number):
+            return np.asarray(own[0].is_null())
+        blank = pa.array([""], self.coder.keys.type)
+        only_blank = replace(self.coder, keys=blank, spellings=pa.nulls(1, blank.type))
+        return np.asarray(only_blank.codes(own[0]) == 0)
+
+    def check(self, source: Source) -> None:
+        """Refuse values that the feature cannot have."""
+        if isinstance(self.coder, Block):
+            self.coder.check(source)
+        elif isinstance(self.coder, Number) and self.coder.levels:
+            check_levels(source, source.column(self.name, "the model"), self.coder.levels)
+
 
 @dataclass(frozen=True)
 class Encoding:
+    """The arrays hold `numbers`, then `blocks`; and `categories`. Contents decide each order."""
+
     numbers: tuple[Number, ...]
     categories: tuple[Category, ...]
-    names: tuple[str, ...]  # in the source's order; the arrays' order depends on contents alone
+    names: tuple[str, ...]  # the source's columns, in its order
     skips_missing: bool
-
-    @property
-    def readings(self) -> list[Reading]:
-        return [each.reading for each in self.numbers] + [each.reading for each in self.categories]
+    blocks: tuple[Block, ...] = ()
 
     @cached_property
     def features(self) -> tuple[Feature, ...]:
         """In the order of the arrays: those in `numbers`, then those in `codes`."""
-        features, split = [], len(self.numbers)
-        coders: list[Number | Category] = [*self.numbers, *self.categories]
-        for at, coder in enumerate(coders):
-            name, own = coder.reading.name, slice(at, at + 1)
-            if at < split:
-                features.append(Feature(name, "number", (name,), coder, own, own))
+        features: list[Feature] = []
+        value = number = 0
+        coders: list[Coder] = [*self.numbers, *self.blocks, *self.categories]
+        for coder in coders:
+            columns: tuple[str, ...] = (coder.reading.name,)
+            code = None
+            if isinstance(coder, Number):
+                kind, width = "ordinal" if coder.levels else "number", 1
+            elif isinstance(coder, Block):
+                kind, width = coder.kind, coder.projection.width
+                columns = tuple(each.name for each in coder.readings)
             else:
-                empty = slice(0, 0)
-                features.append(Feature(name, "category", (name,), coder, own, empty, at - split))
+                kind, width = "category", 0
+                code = len(features) - len(self.numbers) - len(self.blocks)
+            places = slice(value, value + len(columns)), slice(number, number + width)
+            value, number = places[0].stop, places[1].stop
+            features.append(Feature(", ".join(columns), kind, columns, coder, *places, code))
         return tuple(features)
+
+    @property
+    def readings(self) -> list[Reading]:
+        """One for each of `values_sql`."""
+        return [
+            *(each.reading for each in self.numbers),
+            *(reading for each in self.blocks for reading in each.readings),
+            *(each.reading for each in self.categories),
+        ]
 
     @cached_property
     def owners(self) -> Array:
@@ -68,150 +122,178 @@ class Encoding:
         return np.repeat(np.arange(len(widths)), widths)
 
     @property
+    def values_per_row(self) -> int:
+        """About how many numbers a row takes on its way through `encode`."""
+        return len(self.owners) + sum(
+            each.length for each in self.blocks if isinstance(each, Vector)
+        )
+
+    @property
     def clipped(self) -> list[str]:
         """The features whose far outliers are clipped."""
-        return [each.reading.name for each in self.numbers if each.is_clipped]
+        numbers = [each.reading.name for each in self.numbers if each.is_clipped]
+        return numbers + [each.name for each in self.blocks if each.is_clipped]
 
     @property
     def role_options(self) -> dict[Option[Any], Any]:
         """The options that choose these columns again, in the same roles."""
+        orders = {each.reading.name: list(each.levels) for each in self.numbers if each.levels}
+        periods = {each.name: each.period for each in self.blocks if isinstance(each, Cycle)}
         return {
             COLUMNS: list(self.names),
             EXCLUDE: None,
-            NUMERICAL: [each.reading.name for each in self.numbers],
+            NUMERICAL: [each.name for each in self.features if each.kind == "number"],
             CATEGORICAL: [each.reading.name for each in self.categories],
+            ORDINAL: orders or None,
+            CYCLIC: periods or None,
+            GEO: next((list(each.columns) for each in self.features if each.kind == "geo"), None),
         }
 
     @cached_property
     def space(self) -> Space:
-        weights = np.array([each.reading.weight for each in self.categories])
+        weights = np.array([each.coder.reading.weight for each in self.features])
+        category_weights = weights[len(weights) - len(self.categories) :]
+        owners = self.owners[: len(self.owners) - len(self.categories)]
+        gap_marks = [each.gap_mark for each in self.numbers]
+        gap_marks += [each.projection.gap_mark for each in self.blocks]
         return Space(
             np.array([len(each.keys) for each in self.categories], np.int64),
-            entropy_weights([each.entropy for each in self.categories]) * weights,
-            weights,
-            np.array([each.reading.weight for each in self.numbers]),
-            np.array([each.scaled(np.array([np.nan]))[0] for each in self.numbers]),
-            np.arange(len(self.numbers)),
+            entropy_weights([each.entropy for each in self.categories]) * category_weights,
+            category_weights,
+            weights[owners],
+            np.array(gap_marks)[owners],
+            owners,
+            tuple(self.features[owner].name for owner in self.owners),
         )
 
     def keeping_categories(self, kept: Array) -> Self:
-        categories = tuple(self.categories[at] for at in kept)
-        used = {each.reading.name for each in self.numbers} | {
-            each.reading.name for each in categories
-        }
-        names = tuple(name for name in self.names if name in used)
-        return replace(self, categories=categories, names=names)
+        narrowed = replace(self, categories=tuple(self.categories[at] for at in kept))
+        used = {each.name for each in narrowed.readings}
+        return replace(narrowed, names=tuple(name for name in self.names if name in used))
 
     def describe(self, numbers: Array, codes: Array) -> dict[str, str | None]:
-        """One encoded row, in the user's units and spellings."""
+        """One encoded row, in the user's units and spellings, by the source's columns."""
         texts: dict[str, str | None] = {}
-        for number, value in zip(self.numbers, numbers, strict=True):
-            texts[number.reading.name] = number.text(float(number.unscaled(value)))
-        for category, code in zip(self.categories, codes, strict=True):
-            texts[category.reading.name] = category.text(code)
+        for feature in self.features:
+            coder, own = feature.coder, numbers[feature.numbers]
+            if isinstance(coder, Block):
+                texts |= coder.describe(own)
+            elif isinstance(coder, Number):
+                texts[feature.name] = coder.text(float(coder.unscaled(own[0])))
+            else:
+                texts[feature.name] = coder.text(int(codes[feature.code]))
         return {name: texts[name] for name in self.names}
 
     def values_sql(self, source: Source) -> list[str]:
         """What to select for `encode`."""
-        pairs = [(each, source.column(each.name, "the model")) for each in self.readings]
-        return [number_sql(*pair) if pair[0].is_numeric else text_sql(pair[1]) for pair in pairs]
+        return [value for each in self.features for value in each.values_sql(source)]
+
+    def values_in(self, sample: Sample) -> list[pa.Array]:
+        """A sample's rows, as `values_sql` would give them."""
+        return [values for each in self.features for values in sample.values[each.name]]
 
     def encode(self, values: Sequence[pa.Array]) -> tuple[Array, Array]:
-        count, split = len(values[0]), len(self.numbers)
-        numbers = np.empty((split, count))
-        for at, number in enumerate(self.numbers):
-            numbers[at] = number.scaled(values[at].to_numpy(zero_copy_only=False))
+        count = len(values[0])
+        numbers = np.empty((count, len(self.owners) - len(self.categories)))
         codes = np.empty((len(self.categories), count), np.int32)
-        for at, category in enumerate(self.categories):
-            codes[at] = category.codes(values[split + at])
-        return np.ascontiguousarray(numbers.T), np.ascontiguousarray(codes.T)
+        for feature in self.features:
+            coder, own = feature.coder, values[feature.values]
+            if isinstance(coder, Number):
+                coder.scale_into(doubles(own[0]), numbers, feature.numbers.start)
+            elif isinstance(coder, Block):
+                numbers[:, feature.numbers] = coder.encode(own)
+            else:
+                codes[feature.code] = coder.codes(own[0])
+        return numbers, np.ascontiguousarray(codes.T)
 
-    def adapt(self, source: Source) -> tuple[Self, Source]:
-        """This encoding for another source, whose columns may be typed or spelt differently."""
-        numbers = [replace(each, reading=_reread(source, each.reading)) for each in self.numbers]
-        categories = [_with_blanks(source, each) for each in self.categories]
-        adapted = replace(self, numbers=tuple(numbers), categories=tuple(categories))
-        pairs = [(each, source.column(each.name, "the model")) for each in adapted.readings]
+    def gaps(self, values: Sequence[pa.Array]) -> Array:
+        """[row, feature]"""
+        return np.column_stack([each.gaps(values) for each in self.features])
+
+    def adapt(self, source: Source, check: bool = True) -> tuple["Encoding", Source]:
+        """This encoding for another source, whose columns may be typed or spelt differently.
+
+        Without `check`, an unknown ordinal level or a vector of another length is just a gap.
+        """
+        [adapted] = adapt_encodings([self], source, check)
         if self.skips_missing:
-            source = source.where(present_sql(*pair) for pair in pairs)
+            source = source.where([each.present_sql(source) for each in adapted.features])
         return adapted, source
+
+
+def adapt_encodings(
+    encodings: Iterable[Encoding], source: Source, check: bool = True
+) -> list[Encoding]:
+    """As `Encoding.adapt` for the groups of one fit, asking about each column only once."""
+    reread: Callable[[Reading], Reading] = cache(partial(adapt_reading, source))
+    adapted = [
+        replace(
+            encoding,
+            numbers=tuple(
+                each if each.levels else replace(each, reading=reread(each.reading))
+                for each in encoding.numbers
+            ),
+            blocks=tuple(each.reread(reread) for each in encoding.blocks),
+            categories=tuple(adapt_category(source, each) for each in encoding.categories),
+        )
+        for encoding in encodings
+    ]
+    for feature in {each.name: each for own in adapted for each in own.features}.values():
+        feature.values_sql(source)  # refuses a source that lacks the column
+        if check:
+            feature.check(source)
+    return adapted
 
 
 def entropy_weights(entropies: Sequence[float]) -> Array:
     return np.array(entropies, float) / (sum(sorted(entropies)) or 1.0)
 
 
-def _reread(source: Source, reading: Reading) -> Reading:
-    column = source.column(reading.name, "the model")
-    if holds_text(column):
-        is_date = reading.kind != "number"
-        return read_text(source, column, reading, dates=is_date, required=True) or reading
-    if not _is_compatible(reading, column) and _has_values(source, column):
-        raise DbclustError(
-            f"Column {column.name!r} of {source.name} is {column.type}, but the model was fitted "
-            f"on a {reading.kind} there. Convert the column."
-        )
-    return reading
-
-
-def _is_compatible(reading: Reading, column: Column) -> bool:
-    kinds = {reading.kind, "number" if column.type_id == "boolean" else natural_kind(column)}
-    return len(kinds) == 1 or kinds == {"date", "timestamp"}
-
-
-def _has_values(source: Source, column: Column) -> bool:
-    return bool(source.session.rows(f"SELECT count({column.sql}) FROM {source.rows}")[0][0])
-
-
-def _with_blanks(source: Source, category: Category) -> Category:
-    """In a file, a marker that the fit never saw as a level is a missing value."""
-    if not source.is_text_file:
-        return category
-    keys = set(category.keys.to_pylist())
-    blanks = tuple(marker for marker in MARKERS if marker not in keys)
-    return replace(category, reading=replace(category.reading, blanks=blanks))
-
-
 def learn_encoding(
     survey: Survey, sample: Sample, scale: str, clip: bool, skips_missing: bool
 ) -> tuple[Encoding, Array, Array]:
-    """The encoding, and the sample's numbers and codes."""
-    counts = sample.counts
+    """The encoding, and the sample's numbers and codes. It runs no SQL."""
+    counts = evidence(sample.counts)
 
-    def learn(role: Role) -> tuple[Number | Category, Array]:
-        values = sample.values[role.column.sql].combine_chunks()
+    def learn(role: Role) -> tuple[Coder, Array]:
+        values = sample.values[role.name]
         if role.levels:
-            keys = sample.values[f"{role.column.sql}_key"].combine_chunks()
-            return Category.learn(role.reading, role.levels.entropy, values, keys, counts)
+            keys = sample.keys[role.name]
+            return Category.learn(role.reading, role.levels.entropy, values[0], keys, counts)
+        if role.block:
+            keys = [sample.keys[role.name]] if role.name in sample.keys else []
+            return role.block.learn([*values, *keys], counts, scale, clip)
         assert role.numbers
-        raw = values.to_numpy(zero_copy_only=False)
-        number = Number.learn(role.reading, role.numbers, raw, counts, scale, clip)
+        raw = doubles(values[0])
+        number = Number.learn(role.reading, role.numbers, raw, counts, scale, clip, role.order)
         return number, number.scaled(raw)
+
+    def by_contents(pair: tuple[Coder, Array]) -> tuple[Any, ...]:
+        coder, encoded = pair
+        if isinstance(coder, Category):
+            contents: tuple[Any, ...] = round(coder.entropy, 12), len(coder.keys)
+        elif isinstance(coder, Number):
+            contents = (round(float(encoded @ counts / counts.sum()), 5),)
+        else:
+            contents = coder.kind, coder.projection.width
+        return *contents, coder.reading.name.lower()
 
     spread = survey.source.session.work.map if len(counts) > _FEW_ROWS else map
     learnt = list(spread(learn, survey.used))
-    numbers = [(each, values) for each, values in learnt if isinstance(each, Number)]
-    categories = [(each, values) for each, values in learnt if isinstance(each, Category)]
-    numbers.sort(
-        key=lambda each: (round(float(np.average(each[1], weights=counts)), 5), _name(each[0]))
-    )
-    categories.sort(key=lambda each: (each[0].entropy, len(each[0].keys), _name(each[0])))
-    encoding = Encoding(
-        tuple(number for number, _ in numbers),
-        tuple(category for category, _ in categories),
-        tuple(role.column.name for role in survey.used),
-        skips_missing,
-    )
+    groups: list[list[tuple[Any, Array]]] = [
+        sorted((pair for pair in learnt if isinstance(pair[0], kind)), key=by_contents)
+        for kind in (Number, Block, Category)
+    ]
+    numbers, blocks, categories = (tuple(coder for coder, _ in group) for group in groups)
+    used = {each.name for role in survey.used for each in role.readings}
+    names = tuple(column.name for column in survey.source.columns if column.name in used)
     return (
-        encoding,
-        _side_by_side([scaled for _, scaled in numbers], len(counts), np.float64),
-        _side_by_side([codes for _, codes in categories], len(counts), np.int32),
+        Encoding(numbers, categories, names, skips_missing, blocks),
+        _side_by_side(groups[0] + groups[1], len(counts), np.float64),
+        _side_by_side(groups[2], len(counts), np.int32),
     )
 
 
-def _name(feature: Number | Category) -> str:
-    return feature.reading.name.lower()
-
-
-def _side_by_side(columns: list[Array], count: int, dtype: type) -> Array:
-    return np.ascontiguousarray(np.array(columns, dtype).reshape(len(columns), count).T)
+def _side_by_side(learnt: list[tuple[Coder, Array]], count: int, dtype: type) -> Array:
+    columns = [np.empty((count, 0), dtype), *(encoded for _, encoded in learnt)]
+    return np.ascontiguousarray(np.column_stack(columns), dtype)

@@ -16,18 +16,18 @@ _MIN_ROWS_WITH_GAPS = 50
 _COUNTER_GAPS = 1.25
 
 
-def _words(name: str) -> list[str]:
+def name_words(name: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)]
 
 
 def is_identifier_by_name(column: Column) -> bool:
-    words = _words(column.name)
+    words = name_words(column.name)
     is_named_so = bool(words) and words[-1] in _ALWAYS and column.type_id != "boolean"
     return column.is_key or column.type_id == "uuid" or is_named_so
 
 
 def _is_named_like_key(name: str) -> bool:
-    words = _words(name) or [""]
+    words = name_words(name) or [""]
     return words[-1] in _IF_UNIQUE or words[0] == "id" or bool(_JOINED_ID.fullmatch(words[-1]))
 
 

@@ -1,25 +1,38 @@
 """A numeric column's frozen treatment: what fills its gaps, and how it is clipped and scaled."""
 
+import math
+import sys
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
+import pyarrow as pa
 
-from ..core.rows import Array, sorted_quantiles
+from .. import udfs
+from ..core.rows import Array
 from ..source.relation import Column
+from .ordinals import position_sql
 from .readings import Reading, number_sql, number_text
 from .statistics import Range
+from .tallies import MARGIN, Tally
 
-_TAIL = 0.01  # the share of rows at each end that is not the bulk
-_WILD = 4.0  # a value is wild this many widths of the bulk beyond it
-_MARGIN = 0.5  # wild values land this far outside the others' range, and so stay apart
-_MIN_ROWS_TO_CLIP = 20
-_MAX_KNOTS = 4096
-_GAP_NUDGE = 1.2345e-9  # of the width: moves no distance, and is no value that people store
+_MAX_KNOTS = 4096  # ranks between them are off by under 1 part in 4,000
+# Of the width: it moves no distance, shows in no text, and is no value that people store.
+GAP_NUDGE = 1.2345e-11
+_NUDGE_ULPS = 4  # the least nudge that scaling does not round away
+# The logarithm turns linear below this quantile of the magnitudes. With both signs it is higher,
+# as a steep logarithm would part one cloud at 0.
+_LOG_QUANTILE, _SIGNED_LOG_QUANTILE = 0.05, 0.5
 
 
 @dataclass(frozen=True)
 class Number:
+    """A value x, or `fill`, becomes (f(clip(x)) - offset) / spread * weight, or its rank * weight.
+
+    f(x) is x, or with a `log_unit` sign(x) * ln(1 + abs(x) / log_unit).
+    """
+
     reading: Reading
     fill: float
     width: float  # of the fitted values, wild ones aside
@@ -29,102 +42,164 @@ class Number:
     ceiling: float = np.inf
     knots: tuple[float, ...] = ()  # for the rank scale: values, and the rank of each
     ranks: tuple[float, ...] = ()
+    log_unit: float | None = None
+    levels: tuple[str, ...] = ()  # of an ordinal column, whose values are places in this
 
     @property
     def is_clipped(self) -> bool:
-        return bool(np.isfinite([self.floor, self.ceiling]).any())
+        return math.isfinite(self.floor) or math.isfinite(self.ceiling)
+
+    @cached_property
+    def gap_mark(self) -> float:
+        return float(self.scaled(np.array([np.nan]))[0])
 
     def value_sql(self, column: Column) -> str:
         """A finite DOUBLE or NULL: what `scaled` takes."""
+        if self.levels:
+            return position_sql(self.levels, column)
         return number_sql(self.reading, column)
 
     def scaled(self, values: Array) -> Array:
-        values = np.where(np.isnan(values), self.fill, values)
+        out = np.empty((np.size(values), 1))
+        self.scale_into(np.ravel(values), out, 0)
+        return out.reshape(np.shape(values))
+
+    def scale_into(self, values: Array, out: Array, column: int) -> None:
+        bounds = [self.fill, self.floor, self.ceiling]
         if self.knots:
-            return np.asarray(np.interp(values, self.knots, self.ranks) * self.reading.weight)
-        if self.is_clipped:
-            np.clip(values, self.floor, self.ceiling, out=values)
-        # Halved so that the difference cannot overflow; adding 0 turns -0.0 into 0.0.
-        with np.errstate(over="ignore"):
-            scaled = (values / 2 - self.offset / 2) / self.spread * (2 * self.reading.weight)
-        return np.asarray(np.clip(scaled, -1e150, 1e150, out=scaled) + 0.0)
+            filled = np.where(np.isnan(values), self.fill, values)
+            out[:, column] = np.interp(filled, *self._rank_table) * self.reading.weight
+            return
+        if self.log_unit:
+            values = _signed_log(values, self.log_unit)
+            bounds = _signed_log(np.array(bounds), self.log_unit).tolist()
+        fill, floor, ceiling = map(float, bounds)
+        offset, spread, weight = float(self.offset), float(self.spread), float(self.reading.weight)
+        udfs.encoding.scale_numbers(
+            read_only(values, np.float64), fill, floor, ceiling, offset, spread, weight, out, column
+        )
+
+    @cached_property
+    def _rank_table(self) -> tuple[Array, Array]:
+        return np.array(self.knots), np.array(self.ranks)
 
     def unscaled(self, scaled: Array) -> Array:
         unit = scaled / self.reading.weight
         if self.knots:
-            return np.asarray(np.interp(unit, self.ranks, self.knots))
-        return np.asarray(2 * (self.offset / 2 + unit / 2 * self.spread))
+            return np.asarray(np.interp(unit, *self._rank_table[::-1]))
+        values = np.asarray(2 * (self.offset / 2 + unit / 2 * self.spread))
+        return _signed_exp(values, self.log_unit) if self.log_unit else values
 
     def text(self, value: float, digits: int = 8) -> str:
-        return number_text(self.reading, value, self.width * 10.0**-digits)
+        if self.levels:
+            return self.levels[min(max(round(value), 0), len(self.levels) - 1)]
+        width = self.width
+        if self.log_unit:  # small values keep their digits beside huge ones
+            width = min(width, abs(value) + self.log_unit)
+        precision = width * 10.0**-digits
+        if abs(value - self.fill) <= 2 * (nudge := _nudge(self.fill, self.width)):
+            precision = max(precision, 100 * nudge)
+        return number_text(self.reading, value, precision)
 
     @classmethod
     def learn(
-        cls, reading: Reading, found: Range, values: Array, counts: Array, scale: str, clip: bool
+        cls,
+        reading: Reading,
+        found: Range,
+        values: Array,
+        counts: Array,
+        scale: str,
+        clip: bool,
+        levels: tuple[str, ...] = (),
     ) -> Self:
         """`found` covers the whole table, `values` and `counts` perhaps only a sample."""
-        values, counts = _tally(values, counts)
-        if not len(values):
-            values, counts = np.array([found.low]), np.ones(1)
-        running = np.cumsum(counts)
-        total = running[-1]
-        low, high = found.low, found.high
-        median = float(sorted_quantiles(values, running, 0.5, total))
+        tally = Tally.of(values, counts)
+        if not len(tally.values):
+            tally = Tally.of(np.array([found.low]), np.ones(1))
+        unit = _log_unit(reading, tally) if scale == "log" else None
+        low, high, floor, ceiling = found.low, found.high, -np.inf, np.inf
+        if clip and not levels:
+            low, high, floor, ceiling = _bounds(tally, low, high, unit)
+        width, fill = _width(low, high), tally.quantile(0.5)
         if clip:
-            inward = 1 if median < high else -1
-            median += inward * max(
-                _GAP_NUDGE * _width(*values[[0, -1]].tolist()), 4 * np.spacing(abs(median))
-            )
-        number = cls(reading, median, _width(low, high))
+            fill += _nudge(fill, width) * (1 if fill < high else -1)
         if scale == "rank":
-            ranks = (running - counts / 2 - 0.5) / max(total - 1, 1)
-            kept = np.arange(len(ranks))
-            if len(ranks) > _MAX_KNOTS:
-                kept = np.unique(
-                    np.searchsorted(ranks, np.linspace(ranks[0], ranks[-1], _MAX_KNOTS))
-                )
-            return replace(number, knots=tuple(values[kept]), ranks=tuple(ranks[kept]))
-        if clip and total >= _MIN_ROWS_TO_CLIP:
-            low, high = _tame_range(values, running, low, high)
-            width = _width(low, high)
-            floor = low - _MARGIN * width if low > found.low else -np.inf
-            ceiling = high + _MARGIN * width if high < found.high else np.inf
-            number = replace(number, width=width, floor=floor, ceiling=ceiling)
-        number = replace(number, offset=low, spread=number.width)
-        if scale == "standard":
-            unit = number.scaled(values) / reading.weight
-            mean = unit @ counts / total
-            deviation = np.sqrt((unit - mean) ** 2 @ counts / total) or 1.0
-            return replace(
-                number, offset=low + mean * number.width, spread=deviation * number.width
-            )
-        return number if scale == "minmax" else replace(number, offset=0.0, spread=1.0)
+            knots, ranks = _ranks(tally)
+            return cls(reading, fill, width, knots=knots, ranks=ranks, levels=levels)
+        offset, spread = (0.0, 1.0) if scale == "none" or unit else (low, width)
+        number = cls(reading, fill, width, offset, spread, floor, ceiling, (), (), unit, levels)
+        if scale not in ("standard", "log"):
+            return number
+        scaled = number.scaled(tally.values) / reading.weight
+        mean = scaled @ tally.counts / tally.total
+        deviation = math.sqrt((scaled - mean) ** 2 @ tally.counts / tally.total) or 1.0
+        return replace(number, offset=float(offset + mean * spread), spread=deviation * spread)
+
+
+def doubles(values: pa.Array) -> Array:
+    """NaN where they are NULL."""
+    return np.asarray(values.to_numpy(zero_copy_only=False))
+
+
+def read_only(values: Array, dtype: type) -> Array:
+    """Arrow lends its memory read-only, and numba would compile a kernel for each form."""
+    view: Array = np.ascontiguousarray(values, dtype).view()
+    view.flags.writeable = False
+    return view
 
 
 def _width(low: float, high: float) -> float:
-    return min(high - low, np.finfo(float).max) or 1.0
+    return min(high - low, sys.float_info.max) or 1.0
 
 
-def _tally(values: Array, counts: Array) -> tuple[Array, Array]:
-    is_present = ~np.isnan(values)
-    distinct, which = np.unique(values[is_present], return_inverse=True)
-    return distinct, np.bincount(which, counts[is_present])
+def _nudge(value: float, width: float) -> float:
+    return max(GAP_NUDGE * width, _NUDGE_ULPS * math.ulp(value))
 
 
-def _tame_range(values: Array, running: Array, low: float, high: float) -> tuple[float, float]:
-    """The range without wild values: those far outside the bulk, and cut off from the rest."""
-    tail = max(_TAIL * running[-1], 1)
-    first, last = np.searchsorted(running, [tail, running[-1] - tail - 1], side="right")
-    if first == last:
-        return low, high
-    values = np.r_[low, values, high]
-    top = _last_tame(values[last + 1 :], values[first + 1])
-    return -_last_tame(-values[first + 1 :: -1], -values[last + 1]), top
+def _bounds(
+    tally: Tally, least: float, most: float, log_unit: float | None
+) -> tuple[float, float, float, float]:
+    """The range of the tame values, and the floor and ceiling to which wild ones are clipped."""
+    if log_unit:
+        logs = tally._replace(values=_signed_log(tally.values, log_unit))
+        ends = _signed_log(np.array([least, most]), log_unit).tolist()
+        bounds = np.array(_bounds(logs, ends[0], ends[1], None))
+        low, high, floor, ceiling = _signed_exp(bounds, log_unit).tolist()
+        return low, high, floor, ceiling
+    low, high = tally.tame_range(least, most)
+    margin = MARGIN * _width(low, high)
+    floor = low - margin if low > least else -np.inf
+    return low, high, floor, high + margin if high < most else np.inf
 
 
-def _last_tame(tail: Array, bulk_start: float) -> float:
-    """Walk out from the bulk, up to the first gap that is wider than all that came before it."""
-    widths = tail[:-1] / 2 - bulk_start / 2
-    gaps = tail[1:] / 2 - tail[:-1] / 2
-    cut_off = np.flatnonzero((gaps > widths) & (widths + gaps > _WILD * widths[0]))
-    return float(tail[cut_off[0] if len(cut_off) else -1])
+def _ranks(tally: Tally) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    ranks = (tally.running - tally.counts / 2 - 0.5) / max(tally.total - 1, 1)
+    kept = np.arange(len(ranks))
+    if len(ranks) > _MAX_KNOTS:
+        kept = np.unique(np.searchsorted(ranks, np.linspace(ranks[0], ranks[-1], _MAX_KNOTS)))
+    return tuple(tally.values[kept].tolist()), tuple(ranks[kept].tolist())
+
+
+def _log_unit(reading: Reading, tally: Tally) -> float | None:
+    """From the values, so that cents and euros agree. Dates and levels have no true 0."""
+    is_nonzero = tally.values != 0
+    if reading.kind not in ("number", "interval") or reading.origin or not is_nonzero.any():
+        return None
+    magnitudes = Tally.of(abs(tally.values[is_nonzero]), tally.counts[is_nonzero])
+    negative = tally.counts[tally.values < 0].sum() / magnitudes.total
+    # The rarer sign's share runs from 0 to a half.
+    share = min(_LOG_QUANTILE + min(negative, 1 - negative), _SIGNED_LOG_QUANTILE)
+    return magnitudes.quantile(share)
+
+
+def _signed_log(values: Array, unit: float) -> Array:
+    with np.errstate(over="ignore"):
+        logs = np.log1p(abs(values) / unit)
+    if (is_huge := np.isinf(logs)).any():
+        logs[is_huge] = np.log(abs(values[is_huge])) - math.log(unit)
+    return np.asarray(np.copysign(logs, values))
+
+
+def _signed_exp(logs: Array, unit: float) -> Array:
+    with np.errstate(over="ignore"):
+        return np.asarray(np.copysign(np.expm1(abs(logs)) * unit, logs))

@@ -7,10 +7,10 @@ from ..core.errors import DbclustError
 from ..core.options import ROW_WEIGHT
 from ..core.settings import Settings
 from ..source.relation import Column, Source
-from .readings import Reading, holds_text, natural_kind, number_sql
+from .meaning import read_as_numbers
+from .readings import Reading, natural_kind, number_sql
 from .statistics import measure_ranges
 from .strays import first_value
-from .text_values import read_text
 
 _SUM_BITS = 62  # every sum of ticks fits a BIGINT
 
@@ -58,10 +58,10 @@ def row_weight_sql(source: Source, settings: Settings) -> str | None:
 
 
 def _reading(source: Source, column: Column) -> Reading:
-    reading = Reading(column.name, "number")
-    if holds_text(column):
-        return read_text(source, column, reading, dates=False, required=True) or reading
-    if natural_kind(column) != "number" and column.type_id != "boolean":
+    reading = Reading(column.name, natural_kind(column) or "nested")
+    if not reading.is_numeric:
+        reading = read_as_numbers(source, reading, column)
+    if reading.kind != "number":
         raise DbclustError(
             f"Column {column.name!r} is {column.type}, but a `row_weight` is a number. "
             "Name a column of numbers."

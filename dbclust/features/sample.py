@@ -1,87 +1,174 @@
 """The rows that a fit sees: all the distinct ones with their counts, or a sample of them."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
 
 from ..core.errors import DbclustError
 from ..core.limits import EXACT_ROWS, MAX_FITTED_ROWS, SAMPLE_ROWS
-from ..core.query import template
 from ..core.rows import Array
-from .merging import merge_sql
-from .readings import key_sql, number_sql, text_sql
-from .roles import Role, Survey
+from ..core.session import Session
+from .priorities import HashedRows
+from .readings import key_sql
+from .role import Role
+from .roles import Survey
+
+_STEPS = 1024  # a whole number of 1/1024ths of the least count adds up exactly, in any order
 
 
 class Sample(NamedTuple):
-    values: pa.Table  # per used column `c3`, and for a categorical one also `c3_key`
-    counts: Array
+    """Distinct rows, in an order that their values decide."""
+
+    values: dict[str, list[pa.Array]]  # by role name, as `Role.values_sql` selects them
+    keys: dict[str, pa.Array]  # for a category or tags: the values as the keys they compare by
+    counts: Array  # the weight that each stands for
+    copies: Array  # the rows that each stands for
     is_partial: bool
+
+    def part(self, start: int, stop: int) -> Self:
+        return self._replace(
+            values={name: [each[start:stop] for each in own] for name, own in self.values.items()},
+            keys={name: own[start:stop] for name, own in self.keys.items()},
+            counts=self.counts[start:stop],
+            copies=self.copies[start:stop],
+        )
+
+
+def sample_sizes(most: int | None) -> tuple[int, int]:
+    """Up to how many distinct rows all are fitted, and how many are drawn from more."""
+    return (EXACT_ROWS, SAMPLE_ROWS) if most is None else (most or MAX_FITTED_ROWS,) * 2
 
 
 def draw_sample(survey: Survey, most: int | None, seed: int) -> Sample:
-    source, session = survey.source, survey.source.session
-    exact_limit = EXACT_ROWS if most is None else most or MAX_FITTED_ROWS
-    if source.row_count <= exact_limit:
-        return _distinct_rows(survey, source.rows, "count(*)", 0.0)
-    top, threshold = _highest_priorities(survey, exact_limit + 1, seed), 0.0
-    if len(top) > exact_limit:
-        if most == 0:
-            raise DbclustError(
-                f"{source.name} has over {MAX_FITTED_ROWS:,} distinct rows, the limit of an exact "
-                "fit. Leave `sample` out, or set it to a number of rows."
-            )
-        size = most or SAMPLE_ROWS
-        top, threshold = top.slice(0, size), top["priority"][size].as_py()
-    with session.registered(top.select(["row_key", "copies"])) as chosen:
-        rows = f"{source.rows} JOIN {chosen} USING (row_key)"
-        return _distinct_rows(survey, rows, "sum(copies)::BIGINT", threshold)
+    exact_limit, size = sample_sizes(most)
+    if survey.counted.row_count <= min(exact_limit, EXACT_ROWS):
+        return _every_row(survey)
+    top = hashed_rows(survey, survey.counted.rows, seed, by_keys=True).highest(size, exact_limit)
+    is_partial = len(top) > exact_limit
+    if is_partial and most == 0:
+        raise too_many_rows(survey)
+    threshold = top["priority"][size].as_py() if is_partial else 0.0
+    top = (top.slice(0, size) if is_partial else top).sort_by("row_hash")
+    ticks, copies = top["ticks"].to_numpy(), top["copies"].to_numpy()
+    if is_partial:
+        ticks, copies = expanded(ticks, copies, top["claim"].to_numpy(), threshold)
+    return as_sample(survey, fetch_rows(survey, top["row_key"]), ticks, copies, is_partial)
 
 
-def _highest_priorities(survey: Survey, size: int, seed: int) -> pa.Table:
-    session, highest = survey.source.session, f"ORDER BY priority DESC, row_hash LIMIT {size}"
-    sql = session.by_groups(
-        f"SELECT {_row_hash(survey.used)} AS row_hash, min(row_key) AS row_key, "
-        f"count(*) AS copies FROM {survey.source.rows} GROUP BY ALL",
-        merge_sql("row_hash", least="row_key", total="copies"),
-        "row_hash",
-        lambda hashes: template("sample", hashes=hashes, seed=seed, highest=highest),
-        highest,
+def too_many_rows(survey: Survey) -> DbclustError:
+    return DbclustError(
+        f"{survey.source.name} has over {MAX_FITTED_ROWS:,} distinct rows, the limit of an exact "
+        "fit. Leave `sample` out, or set it to a number of rows."
     )
-    return session.arrow(sql)
 
 
-def _row_hash(roles: list[Role]) -> str:
-    """Hashes keys, not spellings, and takes columns in an order that their contents decide."""
-    parts = []
-    for role in sorted(roles, key=lambda role: (_fingerprint(role), role.column.name.lower())):
-        if role.levels:
-            parts.append(key_sql(role.reading, text_sql(role.column), role.levels.is_padded))
-        else:
-            parts.append(number_sql(*role.pair))
-    return f"hash({', '.join(parts)})"
+def expanded(ticks: Array, copies: Array, claims: Array, threshold: float) -> tuple[Array, Array]:
+    """Each drawn row's weight and copies over its chance of being drawn."""
+    step = ticks.min() / _STEPS
+    raised = np.round(ticks / claims * threshold / step) * step
+    weights = np.where(claims < threshold, raised, ticks)
+    return weights, copies * (weights / ticks)
+
+
+def hashed_rows(survey: Survey, rows: str, seed: int, by_keys: bool) -> HashedRows:
+    """Contents decide the order of columns. With `by_keys`, spelling changes no hash."""
+    roles = sorted(survey.used, key=lambda role: (_fingerprint(role), role.name.lower()))
+    parts = (part for role in roles for part in _hashed_sql(survey, role, by_keys))
+    ticks = survey.weights.ticks_sql if survey.weights else "1"
+    return HashedRows(survey.source.session, rows, f"hash({', '.join(parts)})", ticks, seed)
 
 
 def _fingerprint(role: Role) -> tuple[float, ...]:
-    return (0, *role.numbers) if role.numbers else (1, *(role.levels or ())[:3])
+    """Nothing that differs between a weighted table and one that repeats its rows."""
+    if role.levels:
+        return 1, role.levels.levels, round(role.levels.entropy, 9)
+    return (0, role.numbers.low, role.numbers.high) if role.numbers else ()
 
 
-def _distinct_rows(survey: Survey, rows: str, copies: str, threshold: float) -> Sample:
-    values, keys = [], []
-    for role in survey.used:
-        name = role.column.sql
-        if role.levels:
-            values.append(f"{text_sql(role.column)} AS {name}")
-            keys.append(f"{key_sql(role.reading, name, role.levels.is_padded)} AS {name}_key")
-        else:
-            values.append(f"{number_sql(*role.pair)} AS {name}")
-    session = survey.source.session
-    counted = session.by_parts(
-        f"SELECT {', '.join(values)}, {copies} AS copies FROM {rows} GROUP BY ALL",
-        merge_sql(*(role.column.sql for role in survey.used), total="copies"),
+def _hashed_sql(survey: Survey, role: Role, by_keys: bool) -> list[str]:
+    values = role.values_sql(survey.source)
+    if role.levels and by_keys:
+        [text] = values
+        if not role.levels.is_padded or role.reading.kind == "exact text":
+            return [key_sql(role.reading, text, may_be_padded=False)]
+        # Most padding is spaces at the ends, which need no regular expression.
+        bare = f"trim({text}, ' ')"
+        is_plain = [f"strlen({text}) = length({text})", f"NOT contains({bare}, '  ')"]
+        is_plain += [f"NOT contains({text}, chr({control}))" for control in (9, 10, 12, 13)]
+        quick, full = key_sql(role.reading, bare, may_be_padded=False), key_sql(role.reading, text)
+        return [f"CASE WHEN {' AND '.join(is_plain)} THEN {quick} ELSE {full} END"]
+    is_finite = role.kind == "number" and role.present == survey.counted.row_count
+    return [role.column.sql] if is_finite and role.column.type_id == "double" else values
+
+
+def _selected(survey: Survey) -> str:
+    values = (value for role in survey.used for value in role.values_sql(survey.source))
+    return ", ".join(f"{value} AS value{at}" for at, value in enumerate(values))
+
+
+def _every_row(survey: Survey) -> Sample:
+    """So few rows are quicker to read whole, and to merge here."""
+    hashed = hashed_rows(survey, survey.counted.rows, 0, by_keys=False)
+    selected = (
+        f"{hashed.row_hash} AS row_hash, {hashed.ticks}::BIGINT AS ticks, {_selected(survey)}"
     )
-    found = session.arrow(template("distinct_rows", keys=keys, counted=counted))
-    # A whole number of 1/1024ths adds up exactly, in any order.
-    counts = np.maximum(found["copies"].to_numpy(), np.round(threshold * 1024) / 1024)
-    return Sample(found, counts, threshold > 0)
+    sql = hashed.session.by_parts(f"SELECT {selected} FROM {hashed.rows}", "SELECT *")
+    hashes, ticks, *values = hashed.session.columns(sql)
+    order = np.argsort(hashes.to_numpy())
+    _, starts, copies = np.unique(hashes.to_numpy()[order], return_index=True, return_counts=True)
+    summed, firsts = np.add.reduceat(ticks.to_numpy()[order], starts), pa.array(order[starts])
+    return as_sample(survey, [each.take(firsts) for each in values], summed, copies, False)
+
+
+def fetch_rows(survey: Survey, row_keys: pa.ChunkedArray) -> list[pa.Array]:
+    """The used values of these rows, in this order."""
+    session = survey.source.session
+    wanted = pa.table({"row_key": row_keys, "place": np.arange(len(row_keys))})
+    with session.registered(wanted) as chosen:
+        rows = f"{survey.source.relation} JOIN {chosen} USING (row_key)"
+        sql = session.by_parts(f"SELECT place, {_selected(survey)} FROM {rows}", "SELECT *")
+        places, *values = session.columns(sql)
+    order = pa.array(np.argsort(places.to_numpy()))
+    return [each.take(order) for each in values]
+
+
+def as_sample(
+    survey: Survey, selected: Sequence[pa.Array], ticks: Array, copies: Array, is_partial: bool
+) -> Sample:
+    arrays = iter(selected)
+    values = {role.name: [next(arrays) for _ in role.readings] for role in survey.used}
+    texts = [role for role in survey.used if role.kind in ("category", "tags")]
+    keys = _keys(survey.source.session, texts, [values[role.name][0] for role in texts])
+    counts = ticks * (survey.weights.tick if survey.weights else 1.0)
+    return Sample(values, keys, counts, copies.astype(np.float64), is_partial)
+
+
+def _keys(session: Session, roles: list[Role], columns: list[pa.Array]) -> dict[str, pa.Array]:
+    """One query normalises each distinct spelling of every column once."""
+    if not roles:
+        return {}
+    spelt = [
+        (texts.values if role.block else texts).dictionary_encode(null_encoding="encode")
+        for role, texts in zip(roles, columns, strict=True)
+    ]
+    sizes = [len(each.dictionary) for each in spelt]
+    own_ways = [
+        key_sql(role.reading, "spelling", not role.levels or role.levels.is_padded)
+        for role in roles
+    ]
+    ways = list(dict.fromkeys(own_ways))
+    spellings = {
+        "spelling": pa.concat_arrays([each.dictionary for each in spelt]),
+        "way": np.repeat([ways.index(way) for way in own_ways], sizes),
+        "place": np.arange(sum(sizes)),
+    }
+    key = " ".join(f"WHEN way = {at} THEN {way}" for at, way in enumerate(ways))
+    with session.registered(pa.table(spellings)) as name:
+        [found] = session.columns(f"SELECT CASE {key} END AS key FROM {name} ORDER BY place")
+    keys = {}
+    for role, texts, each, stop in zip(roles, columns, spelt, np.cumsum(sizes), strict=True):
+        own = found[stop - len(each.dictionary) : stop].take(each.indices)
+        keys[role.name] = type(texts).from_arrays(texts.offsets, own) if role.block else own
+    return keys
