@@ -1,8 +1,7 @@
 """How the values of a text column fare when they are read as numbers or dates."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..core.query import literal, literals, template
 from ..source.relation import Column, Source
@@ -134,18 +133,3 @@ def _merge(pattern_count: int) -> str:
         least="separated shortest",
         greatest="longest",
     )
-
-
-def read_text(source: Source, column: Column, reading: Any, *, dates: bool, required: bool) -> Any:
-    from . import meaning
-
-    if required:
-        return meaning.adapt_reading(source, reading)
-    [(found, levels)] = meaning.read_levels(source, [(replace(reading, kind="text"), column)])
-    return None if levels else found
-
-
-def refuse_total_row(source: Source) -> None:
-    from .footers import refuse_footer
-
-    refuse_footer(source)

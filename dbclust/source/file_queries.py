@@ -7,7 +7,6 @@ and a file that has not changed is not parsed again.
 
 import hashlib
 import threading
-import time
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -26,7 +25,8 @@ from .files import (
     unreadable,
 )
 
-_KEPT_SECONDS = 3600  # far longer than any statement takes from binding to opening its files
+_MAX_BYTES = 1 << 31  # beyond this the copies that were used longest ago go
+_MIN_KEPT = 32  # but never those that running statements may have yet to open
 
 
 class FileQuery(NamedTuple):
@@ -35,7 +35,7 @@ class FileQuery(NamedTuple):
     has_decimal_points: bool | None = None  # None unless it is a text file or a sheet
 
 
-_copies: dict[Path, tuple[FileQuery, float]] = {}
+_copies: dict[Path, FileQuery] = {}  # the last used comes last
 _guard = threading.Lock()
 
 
@@ -54,9 +54,8 @@ def file_query(
     key = hashlib.sha256(repr((name, encoding, sheet, digests)).encode()).hexdigest()
     with _guard:
         copy = Path(_folder().name, f"{key}.parquet")
-        if copy in _copies and copy.exists():
-            query = _copies[copy][0]
-        else:
+        query = _copies.pop(copy, None)
+        if query is None or not copy.exists():
             from pyarrow import parquet
 
             cells = parse_cells(name, contents, encoding, sheet)
@@ -66,16 +65,17 @@ def file_query(
             rows = f"FROM read_parquet({exact_path(copy)}, hive_partitioning = false)"
             own = ", ".join(map(quote, cells.text.column_names))
             query = FileQuery(f"SELECT {own} {rows}", rows, cells.typed.has_decimal_points)
-        _copies[copy] = query, time.monotonic()
-        _drop_old_copies()
+            _drop_old_copies()
+        _copies[copy] = query
     return query
 
 
 def _drop_old_copies() -> None:
-    for copy, (_, used) in list(_copies.items()):
-        if time.monotonic() - used > _KEPT_SECONDS:
-            del _copies[copy]
-            copy.unlink(missing_ok=True)
+    held = sum(copy.stat().st_size for copy in _copies if copy.exists())
+    for copy in list(_copies)[:-_MIN_KEPT]:
+        if held > _MAX_BYTES and copy.exists():
+            held -= copy.stat().st_size
+            copy.unlink()
 
 
 @cache

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 import duckdb
 
@@ -104,14 +103,3 @@ def typed_file_sql(session: Session, name: str) -> str:
 def _json_sql(path: str, types: dict[str, str]) -> str:
     columns = ", ".join(f"{literal(name)}: {literal(kind)}" for name, kind in types.items())
     return f"FROM read_json({path}, columns = {{{columns}}}, format = 'auto')"
-
-
-class FileQueries(NamedTuple):
-    typed: str
-
-
-def file_queries(con: duckdb.DuckDBPyConnection, name: str) -> FileQueries:
-    from ..core.work import Work
-    from .file_queries import file_query
-
-    return FileQueries(file_query(Session(con, Work(1)), name).sql)
