@@ -12,10 +12,10 @@ import dbclust
 def test_a_model_works_after_a_reopen_read_only_and_exported(tmp_path):
     with dbclust.connect(tmp_path / "shop.duckdb") as con:
         create(con, "t", segments()[0])
-        fitted = dbclust.dpcm(con, "t", model="m").labels
+        fitted = dbclust.kmeans(con, "t", model="m").labels
     with dbclust.connect(tmp_path / "shop.duckdb", read_only=True) as con:
         assert con.sql("SELECT model, method, k, source FROM cluster_models()").fetchall() == [
-            ("m", "dpcm", 3, "t")
+            ("m", "kmeans", 3, "t")
         ]
         assert np.array_equal(column(con, "cluster_predict('m', 't')"), fitted)
         with pytest.raises(duckdb.Error, match="read-only"):

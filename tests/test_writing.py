@@ -207,7 +207,7 @@ def test_any_name_stays_a_name(con, name):
     predicted = con.execute("SELECT cluster FROM cluster_predict(?, ?)", [name, name]).fetchall()
     assert same_partition(predicted, segment)
     for used in (name, "c0"):
-        for cluster, rule, _, _ in con.execute(
+        for cluster, rule, *_ in con.execute(
             "FROM cluster_rules(?, label_column := ?, columns := [?])", [table, label, used]
         ).fetchall():
             assert set(column(con, f"{table} WHERE {rule}", quote(label))) == {cluster}

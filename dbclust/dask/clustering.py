@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
 import duckdb
-from distributed import Client
+from distributed import Client, Future
 
 from ..core.errors import DbclustError, alternatives
 from ..core.executor import Executor
@@ -20,14 +21,13 @@ from ..methods.method import Method
 from ..models.store import ModelStore
 from ..pipeline.calls import Call
 from ..pipeline.clustering import Clustering
-from ..pipeline.fitting import fit_source
-from ..pipeline.making import make_model
-from ..pipeline.numbering import number_clusters, predecessors
+from ..pipeline.labelling import Labelling, Tally
+from ..pipeline.running import fit_and_label
 from ..source.files import check_file_options
 from ..source.relation import Source
 from .database import Environment
 from .kernels import ClusterWork
-from .labelling import Labeller, add_tallies, label_partition, tally_of, write_partition
+from .labelling import Labelled, LabelPass, label_partition, tally_of, write_partition
 from .listing import Location, list_files
 from .output import OutputFolder
 from .partitions import Partition, open_dataset, read_schema
@@ -106,22 +106,20 @@ def _run(
     method: Method, session: ClusterSession, source: Source, settings: Settings, staging: Path
 ) -> tuple[Clustering, list[Path]]:
     tasks, partitions = session.tasks, session.partitions
-    fitted, narrowed = fit_source(method, source, settings)
-    fit, call = fitted.fit, Call(session, settings, ModelStore(session), lambda: source)
-    earlier = predecessors(call, narrowed, fit.k, False)
-    # Ids follow the sizes over all partitions, so labels wait on the workers until those are known.
-    with session.work.stage("label"):
-        old_labels = [labels for _, labels in earlier]
-        labeller = tasks.share(
-            Labeller(method.name, fit.arrays, fit.k, fitted.encoding, old_labels, narrowed.relation)
-        )
-        labelled = [tasks.submit(label_partition, each, labeller) for each in partitions]
-        tally = add_tallies(tasks.gather([tasks.submit(tally_of, each) for each in labelled]))
-    ids, names = number_clusters(tally, [predecessor for predecessor, _ in earlier])
-    model = make_model(fitted, source.name, tally.sizes, ids, names)
+
+    def label(narrowed: Source, labelling: Labelling) -> tuple[Tally, "list[Future[Labelled]]"]:
+        """Ids follow the sizes over all partitions, so labels wait on the workers until then."""
+        with session.work.stage("label"):
+            shared = tasks.share(LabelPass(labelling, narrowed.relation))
+            labelled = [tasks.submit(label_partition, each, shared) for each in partitions]
+            tallies = tasks.gather([tasks.submit(tally_of, each) for each in labelled])
+        return reduce(Tally.add, tallies), labelled
+
+    call = Call(session, settings, ModelStore(session), lambda: source)
+    fits, model, _, labelled = fit_and_label(method, call, label, writes_labels=False)
     with session.work.stage("write"):
         writes = [
-            tasks.submit(write_partition, *pair, ids, settings[LABEL_COLUMN], staging)
+            tasks.submit(write_partition, *pair, model.ids, settings[LABEL_COLUMN], staging)
             for pair in zip(partitions, labelled, strict=True)
         ]
-        return Clustering({(): fitted}, model, None), tasks.gather(writes)
+        return Clustering(fits, model, None), tasks.gather(writes)

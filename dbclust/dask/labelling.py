@@ -1,7 +1,5 @@
 """What a worker does with a fit: label a partition, and later write it with the public ids."""
 
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,28 +10,17 @@ from ..core.executor import Executor
 from ..core.rows import Array
 from ..core.session import Session, unique_name
 from ..core.work import Work
-from ..features.encoding import Encoding
-from ..methods import METHODS
-from ..methods.method import Arrays, Assigner
-from ..pipeline.labelling import Earlier, LabelFile, Tally, label_rows
+from ..pipeline.label_file import LabelFile
+from ..pipeline.labelling import Labelling, Tally, label_rows
 from ..source.relation import Source
 from ..source.saving import save_parquet
 from .partitions import Partition
 from .tasks import Shared
 
 
-@dataclass(frozen=True)
-class Labeller:
-    method: str
-    arrays: Arrays
-    k: int
-    encoding: Encoding
-    earlier: list[Earlier]
+class LabelPass(NamedTuple):
+    labelling: Labelling
     relation: str  # of the source, narrowed to the rows that take part
-
-    @cached_property
-    def assign(self) -> Assigner:
-        return METHODS[self.method].assigner(self.arrays, self.encoding.space)
 
 
 class Labelled(NamedTuple):
@@ -41,28 +28,21 @@ class Labelled(NamedTuple):
     labels: pa.ChunkedArray  # in the method's own order; NULL for rows that take no part
 
 
-def label_partition(partition: Partition, shared: Shared[Labeller]) -> Labelled:
-    fit = shared.value
+def label_partition(partition: Partition, shared: Shared[LabelPass]) -> Labelled:
+    labelling, relation = shared.value
+    k = labelling.labeller.k
     with partition.opened() as con, Work() as work:
         session = Session(con, work)
         with session.cleanups:
-            source = Source(session, str(partition.file), fit.relation, partition.schema.columns)
-            file = LabelFile(session.cleanups)
-            tally = label_rows(source, fit.encoding, fit.assign, fit.k, fit.earlier, file)
-            chunks = [each["label"].combine_chunks() for each in file.read(np.arange(fit.k))]
+            source = Source(session, str(partition.file), relation, partition.schema.columns)
+            file = LabelFile(session.cleanups, k, every_row=True)
+            tally = label_rows(source, labelling, file)
+            chunks = [labels for _, labels in file.read(np.arange(k))]
     return Labelled(tally, pa.chunked_array(chunks, pa.int32()))
 
 
 def tally_of(labelled: Labelled) -> Tally:
     return labelled.tally
-
-
-def add_tallies(tallies: list[Tally]) -> Tally:
-    total, *others = tallies
-    for other in others:
-        overlaps = zip(total.overlaps, other.overlaps, strict=True)
-        total = Tally(total.sizes + other.sizes, [ours + theirs for ours, theirs in overlaps])
-    return total
 
 
 def write_partition(

@@ -5,16 +5,21 @@ from dataclasses import replace
 import numpy as np
 
 from ..core.errors import DbclustError
-from ..core.options import MODEL, REPLACE_MODEL, K
+from ..core.options import MIN_SIZE, MODEL, REPLACE_MODEL, K
 from ..core.output import Output
+from ..core.rows import cross_table
 from ..core.settings import TEXT, Option, Settings
+from ..core.work import Work
 from ..methods.dpcm import declaration as dpcm
-from ..models.model import SUMMARY_COLUMNS
+from ..models.model import SUMMARY_COLUMNS, Model
+from ..models.segmentation import Segmentation
+from ..models.sharing import holds_rows
 from ..pipeline.calls import Call, Effect, Function
-from ..pipeline.fitting import Fitted, require_enough_rows
-from ..pipeline.labelling import Tally, count_pairs
-from ..pipeline.making import make_model
-from ..pipeline.numbering import Predecessor, number_clusters
+from ..pipeline.fitting import Fitted, with_k
+from ..pipeline.labelling import count_pairs
+from ..pipeline.making import make_model, make_segmentation
+from ..pipeline.numbering import Predecessor
+from ..pipeline.preparing import Prepared
 
 NEW_MODEL = Option("new_model", TEXT, None, "The name of the new cut; by default the model's own.")
 
@@ -34,23 +39,45 @@ def _recut(call: Call) -> Output:
             f"Model {old.name!r} is a {old.method.name} model, and only dpcm models can be cut "
             "again. Fit again with another k."
         )
+    if not all(map(holds_rows, old.segmentations.values())):
+        raise DbclustError(
+            f"Model {old.name!r} was exported without its rows, and with them went the decision "
+            "graph that a new cut needs. Cut the original, or export it with with_rows := true."
+        )
     name, database = call.settings[NEW_MODEL] or old.name, call.models.database_of(old.name)
     call.models.require_free(name, database, call.settings[REPLACE_MODEL])
     settings = old.settings | {each: call.settings[each] for each in (K, *dpcm.CENTRE_OPTIONS)}
-    rows = dpcm.stored_rows(old.arrays, old.encoding.space)
-    rows = replace(rows, is_sample=rows.counts.sum() != old.rows_fitted)
-    require_enough_rows(rows, settings[K])
-    fit = dpcm.cut(old.arrays, settings)
-    fitted = Fitted(
-        old.method, settings, old.encoding, rows, fit, [f"cut from {old.name}", *fit.notes]
-    )
-    sizes = np.bincount(fitted.labels, rows.counts) * old.sizes.sum() / rows.counts.sum()
-    overlap = count_pairs(fitted.labels, old.ids[old.arrays["labels"]], rows.counts, fit.k)
-    tally = Tally(np.round(sizes).astype(np.int64), [overlap])
-    ids, names = number_clusters(tally, [Predecessor(fit.k == old.k, old)])
-    model = replace(make_model(fitted, old.source, tally.sizes, ids, names), name=name)
+    settings |= {MIN_SIZE: None}
+    cuts = {
+        key: _cut(old, each, settings, call.session.work) for key, each in old.segmentations.items()
+    }
+    model = replace(make_model(old.method, old.source, settings, cuts, old.group_types), name=name)
     call.models.save(model, database)
     return Output.of(model.summary())
+
+
+def _cut(model: Model, old: Segmentation, settings: Settings, work: Work) -> Segmentation:
+    rows = dpcm.stored_rows(old.arrays, old.encoding.space)
+    row_count, notes = int(old.sizes.sum()), [f"cut from {model.name}"]
+    rows = replace(rows, is_sample=old.rows_fitted < row_count)
+    count_per_row = rows.counts.sum() / old.baseline.moments.rows.sum()
+    prepared = Prepared(
+        old.encoding, rows, notes, row_count, rows.counts, count_per_row, old.baseline.gaps
+    )
+    if model.is_grouped and (settings[K] or 1) > len(rows):
+        notes.append(f"too few rows for k = {settings[K]}, so k is {len(rows)}")
+    if model.is_grouped and (settings[K] or 1) >= len(rows):
+        settings = with_k(settings, len(rows))
+    prepared.require_rows_for(settings[K])
+    fitted = Fitted(old.method, settings, prepared, dpcm.cut(old.arrays, settings))
+    before = old.assign(rows.numbers, rows.codes).labels
+    # Each old cluster's true size is shared out as its stored rows are.
+    shared = cross_table(fitted.labels, before, rows.counts, (fitted.k, old.k))
+    shared /= np.maximum(shared.sum(axis=0), np.finfo(float).tiny)
+    overlap = count_pairs(fitted.labels, old.ids[before], rows.evidence, fitted.k)
+    earlier = Predecessor(overlap, dict(zip(old.ids.tolist(), old.names, strict=True)))
+    sizes = np.round(shared @ old.sizes).astype(np.int64)
+    return make_segmentation(fitted, sizes, shared @ old.weights, [earlier])
 
 
 CLUSTER_RECUT = Function(
@@ -58,13 +85,9 @@ CLUSTER_RECUT = Function(
     "Cut a stored dpcm model at another k, without computing densities again.",
     Effect.WRITE,
     (MODEL,),
-    (
-        K,
-        *dpcm.CENTRE_OPTIONS,
-        NEW_MODEL,
-        REPLACE_MODEL,
-    ),
+    (K, *dpcm.CENTRE_OPTIONS, NEW_MODEL, REPLACE_MODEL),
     SUMMARY_COLUMNS,
     _recut,
     _check,
+    by_group=True,
 )

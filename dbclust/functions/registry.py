@@ -2,6 +2,7 @@
 
 from ..methods import METHODS
 from ..pipeline.clustering import method_functions
+from ..pipeline.outputs import declare_outputs
 from . import drift, managing, predicting, recut
 from .explain.registry import EXPLAINING
 from .report.registry import REPORTING
@@ -25,3 +26,4 @@ FUNCTIONS = {
         *SCORING,
     )
 }
+declare_outputs(FUNCTIONS.values())

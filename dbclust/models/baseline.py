@@ -7,8 +7,11 @@ import numpy as np
 from .. import udfs
 from ..core.rows import Array, Rows, Space, quantiles
 
-_USUAL = 0.99
-_LEEWAY = 1.25
+_USUAL = 0.99  # the share of a cluster's rows that sets its fence
+_LEEWAY = 1.25  # beyond those, so that rows like the fitted ones are hardly ever outliers
+_ROUNDING = 1e-9  # a cluster of equal rows has a fence too
+_OPTIONAL = ("gaps", "private_levels")
+_NO_LEVELS = np.zeros((0, 2), np.int64)
 
 
 class Moments(NamedTuple):
@@ -21,6 +24,9 @@ class Moments(NamedTuple):
 
     def plus(self, other: "Moments") -> "Moments":
         return Moments(*(ours + theirs for ours, theirs in zip(self, other, strict=True)))
+
+    def scaled(self, factor: float) -> "Moments":
+        return Moments(*(each * factor for each in self))
 
 
 class Fences(NamedTuple):
@@ -56,26 +62,31 @@ class Fences(NamedTuple):
 
 class Baseline(NamedTuple):
     fences: Fences
-    moments: Moments  # of as many rows as were fitted
+    moments: Moments  # of as many rows as the fitted ones are worth
+    gaps: Array | None = None  # per feature, its share of missing values; format 1 has none
+    private_levels: Array = _NO_LEVELS  # (column, code): those that an export leaves out
 
     def arrays(self) -> dict[str, Array]:
-        return self.fences._asdict() | self.moments._asdict()
+        optional = {name: getattr(self, name) for name in _OPTIONAL}
+        present = {name: array for name, array in optional.items() if array is not None}
+        return self.fences._asdict() | self.moments._asdict() | present
 
     @classmethod
     def of(cls, arrays: dict[str, Array]) -> Self:
         fences, moments = ([arrays[name] for name in kind._fields] for kind in (Fences, Moments))
-        return cls(Fences(*fences), Moments(*moments))
+        optional = {name: arrays[name] for name in _OPTIONAL if name in arrays}
+        return cls(Fences(*fences), Moments(*moments), **optional)
 
 
-def measure_baseline(rows: Rows, labels: Array, centres: tuple[Array, Array]) -> Baseline:
+def measure_baseline(
+    rows: Rows, labels: Array, centres: tuple[Array, Array]
+) -> tuple[Fences, Moments]:
     fences = Fences(*centres, np.zeros((2, len(centres[0]))))
     parts = fences.distance_parts(rows.space, rows.numbers, rows.codes, labels)
-    for cluster in np.unique(labels):
-        own = labels == cluster
+    order, evidence = np.argsort(labels, kind="stable"), rows.evidence
+    for own in np.split(order, np.flatnonzero(np.diff(labels[order])) + 1):
         for part, values in enumerate(parts):
-            fences.fences[part, cluster] = _LEEWAY * quantiles(
-                values[own], rows.counts[own], _USUAL
-            )
-    fences.fences[:] += 1e-9
-    scale = rows.counts.min() if rows.is_sample else 1
-    return Baseline(fences, Moments(*(each / scale for each in fences.moments(rows, labels))))
+            usual = quantiles(values[own], evidence[own], _USUAL)
+            fences.fences[part, labels[own[0]]] = _LEEWAY * usual
+    fences.fences[:] += _ROUNDING
+    return fences, fences.moments(rows, labels)

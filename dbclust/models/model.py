@@ -60,6 +60,11 @@ class Model:
         return max(each.k for each in self.segmentations.values())
 
     @property
+    def all_ids(self) -> Array:
+        """Those of every group, one group after another."""
+        return np.concatenate([each.ids for each in self.segmentations.values()])
+
+    @property
     def rows_fitted(self) -> int:
         return sum(each.rows_fitted for each in self.segmentations.values())
 
@@ -144,7 +149,7 @@ class Model:
                 columns[name] += [values[at] for at in order]
             columns["rows_fitted"] += [each.rows_fitted] * each.k
             notes = [*each.warnings, *self.shared_notes, *each.remarks]
-            columns["notes"] += ["; ".join(notes)] * each.k
+            columns["notes"] += ["; ".join(dict.fromkeys(notes))] * each.k
             columns[GROUP] += [list(key)] * each.k
         return columns
 

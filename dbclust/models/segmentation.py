@@ -10,6 +10,7 @@ from .. import udfs
 from ..core.rows import Array
 from ..features.encoding import Encoding
 from ..methods.method import Arrays, Assigner, Assignment, Method
+from .assigning import LazyAssigner
 from .baseline import Baseline
 
 
@@ -42,11 +43,15 @@ class Segmentation:
 
     @cached_property
     def assign(self) -> Assigner:
-        return self.method.assigner(self.arrays, self.encoding.space)
+        return LazyAssigner(self.method.name, self.arrays, self.encoding.space)
 
     @cached_property
     def baseline(self) -> Baseline:
         return self.measure_baseline()
+
+    def label(self, numbers: Array, codes: Array) -> Assignment:
+        """Without the method's extras."""
+        return Assignment(self.assign(numbers, codes).labels, {})
 
     def predict(self, numbers: Array, codes: Array) -> Assignment:
         labels, fences = self.assign(numbers, codes).labels, self.baseline.fences

@@ -7,7 +7,8 @@ from typing import Any
 
 from ..core.errors import DbclustError, alternatives
 from ..core.query import literal, quote, template
-from ..core.session import Session, transaction_id, unique_name
+from ..core.session import Session, unique_name
+from ..source.names import databases_with
 from .model import Model
 from .tables import PARTS, check_format, from_tables, header_row, parts_of_format, to_tables
 
@@ -39,9 +40,9 @@ class ModelStore:
         self._loaded: dict[str, Model] = {}
 
     @cached_property
-    def _databases(self) -> dict[str, bool]:
-        """Those that hold models, and whether their tables are of the current format."""
-        return dict(self._session.rows(template("model_databases", schema=literal(_SCHEMA))))
+    def _databases(self) -> list[str]:
+        """Those that hold models."""
+        return databases_with(self._session, _SCHEMA, "models")
 
     @cached_property
     def _stored(self) -> dict[str, dict[str, Any]]:
@@ -130,7 +131,7 @@ class ModelStore:
 
     def _prepare(self, database: str) -> None:
         """Create the tables, or bring them to the current format."""
-        if self._databases.get(database):
+        if database in databases_with(self._session, _SCHEMA, "groups"):
             return
         schema = quote(database, _SCHEMA)
         if database in self._databases:
@@ -161,7 +162,7 @@ class ModelStore:
     def _remember(self, name: str, model: Model | None) -> None:
         if self._session.owns_transaction:
             return
-        transaction = transaction_id(self._session.con)
+        transaction = self._session.transaction_id()
         [(token,)] = self._session.rows(f"SELECT getvariable('{_VARIABLE}')")
         changes = uncommitted_changes(token, transaction) | {name: model}
         with _uncommitted_guard:

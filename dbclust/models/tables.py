@@ -176,8 +176,7 @@ def _segmentation(
     group: dict[str, Any],
     clusters: dict[str, list[Any]],
 ) -> Segmentation:
-    width = len(encoding.space.number_weights) + len(encoding.space.levels)
-    if arrays["baseline"]["offsets"].shape != (len(clusters["cluster"]), width):
+    if arrays["baseline"]["offsets"].shape != (len(clusters["cluster"]), len(encoding.owners)):
         raise ValueError("clusters or columns are missing")
     Baseline.of(arrays["baseline"])  # fails now, not at its first use, if an array is missing
     return Segmentation(

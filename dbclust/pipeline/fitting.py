@@ -1,60 +1,89 @@
-"""From a source to a fit: roles, sample, encoding, guards, and the method itself."""
+"""A method's fit of prepared rows, and whether another sample would give the same."""
 
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from ..core.agreement import adjusted_rand, overlap
-from ..core.errors import DbclustError, listed
-from ..core.options import MISSING, ROBUST, SAMPLE, SCALE, SEED, WEIGHTS, K
-from ..core.rows import Array, Rows, collapse, cross_table
+from ..core.errors import DbclustError
+from ..core.options import SEED, K
+from ..core.rows import Array, Rows, cross_table
 from ..core.settings import Settings
 from ..core.work import Work
-from ..features.association import unrelated_categories
-from ..features.encoding import Encoding, learn_encoding
-from ..features.roles import Survey, survey
-from ..features.sample import Sample, draw_sample
-from ..methods.dpcm.declaration import RHO_MIN
+from ..features.encoding import Encoding
+from ..features.sample import Sample
+from ..methods.dpcm.declaration import CENTRE_OPTIONS
 from ..methods.method import Assigner, Fit, Method
+from ..models.assigning import LazyAssigner
 from ..source.relation import Source
+from .preparing import Prepared, prepare
 
 _STABLE = 0.9  # adjusted Rand index
+_QUICK_ROWS = 3_000  # a partition that so few rows find again needs no larger test
+_JUDGED_ROWS = 2_000  # enough to tell the index within about 0.02
 
 
 @dataclass(frozen=True)
 class Fitted:
     method: Method
     settings: Settings
-    encoding: Encoding
-    rows: Rows
+    prepared: Prepared
     fit: Fit
-    notes: list[str]  # without the fit's warnings
-    sample: Sample | None = None  # the values that `rows` came from; a stored model has none
+    remarks: list[str] = field(default_factory=list)  # beside those of `prepared` and `fit`
+    failure: str | None = None  # why a group could not be divided
+
+    @property
+    def k(self) -> int:
+        return self.fit.k
+
+    @property
+    def encoding(self) -> Encoding:
+        return self.prepared.encoding
+
+    @property
+    def rows(self) -> Rows:
+        return self.prepared.rows
+
+    @property
+    def sample(self) -> Sample | None:
+        return self.prepared.sample
+
+    @property
+    def notes(self) -> list[str]:
+        """Without the warnings."""
+        return self.prepared.notes + self.fit.notes + self.remarks
+
+    @property
+    def rows_fitted(self) -> int:
+        return len(self.rows) if self.rows.is_sample else self.prepared.row_count
 
     @cached_property
     def assign(self) -> Assigner:
-        return self.method.assigner(self.fit.arrays, self.rows.space)
+        return LazyAssigner(self.method.name, self.fit.arrays, self.rows.space)
 
     @cached_property
     def labels(self) -> Array:
         """Of the fitted rows."""
         return self.assign(self.rows.numbers, self.rows.codes).labels
 
-    @property
-    def rows_fitted(self) -> int:
-        return len(self.rows) if self.rows.is_sample else int(self.rows.counts.sum())
-
     @cached_property
     def centres(self) -> tuple[Array, Array]:
-        return self.fit.centres or means_and_modes(self.rows, self.labels, self.fit.k)
+        return self.fit.centres or means_and_modes(self.rows, self.labels, self.k)
+
+    def noting(self, *notes: str) -> "Fitted":
+        noted = replace(self, remarks=[*self.remarks, *notes])
+        vars(noted).update(vars(self) | vars(noted))  # what is cached still holds
+        return noted
 
 
 def means_and_modes(rows: Rows, labels: Array, k: int) -> tuple[Array, Array]:
-    sizes = np.maximum(np.bincount(labels, rows.counts, k), 1)
+    sizes = np.bincount(labels, rows.counts, k)
+    shares = rows.counts / sizes[labels]
     means = np.zeros((k, rows.numbers.shape[1]))
     for column, values in enumerate(rows.numbers.T):
-        means[:, column] = np.bincount(labels, values * rows.counts, k) / sizes
+        means[:, column] = np.bincount(labels, values * shares, k)
     modes = np.zeros((k, rows.codes.shape[1]), np.int32)
     for column, levels in enumerate(rows.space.levels):
         table = cross_table(labels, rows.codes[:, column], rows.counts, (k, levels))
@@ -62,68 +91,20 @@ def means_and_modes(rows: Rows, labels: Array, k: int) -> tuple[Array, Array]:
     return means, modes
 
 
+def with_k(settings: Settings, k: int) -> Settings:
+    """`k` in place of whatever else chose the number of clusters."""
+    return settings | {K: k} | {option: None for option in CENTRE_OPTIONS if option in settings}
+
+
+def fit_prepared(method: Method, prepared: Prepared, settings: Settings, work: Work) -> Fitted:
+    prepared.require_rows_for(settings[K])
+    return Fitted(method, settings, prepared, method.fit(prepared.rows, settings, work))
+
+
 def fit_source(method: Method, source: Source, settings: Settings) -> tuple[Fitted, Source]:
-    """The fit, and the source narrowed to the rows that take part."""
-    work = source.session.work
-    with work.stage("columns"):
-        found = survey(source, settings)
-        found.require_columns()
-    with work.stage("sample"):
-        sample = draw_sample(found, settings[SAMPLE], settings[SEED])
-    return fit_sample(method, found, sample, settings, work), found.source
-
-
-def fit_sample(
-    method: Method, found: Survey, sample: Sample, settings: Settings, work: Work
-) -> Fitted:
-    with work.stage("encode"):
-        encoding, rows, notes = encode_sample(
-            found, sample, settings, ROBUST in settings and settings[ROBUST], work
-        )
-        if (settings[K] or 1) > len(rows):  # the guards may have merged rows
-            encoding, rows, notes = encode_sample(found, sample, settings, False, work)
-    require_enough_rows(rows, settings[K])
-    fit = method.fit(rows, settings, work)
-    fitted = Fitted(method, settings, encoding, rows, fit, found.notes + notes + fit.notes, sample)
-    if not rows.is_sample:
-        return fitted
-    sampled = f"fitted on a sample of {len(rows):,} of {found.source.row_count:,} rows"
-    return replace(fitted, notes=[*fitted.notes, sampled, *_instability(fitted, work)])
-
-
-def require_enough_rows(rows: Rows, k: int | None) -> None:
-    if k and k > len(rows):
-        where = "in the sample; raise `sample`, or use" if rows.is_sample else "to cluster. Use"
-        raise DbclustError(
-            f"k is {k}, but there are only {len(rows):,} distinct rows {where} a k of at most "
-            f"{len(rows)}."
-        )
-
-
-def encode_sample(
-    found: Survey, sample: Sample, settings: Settings, robust: bool, work: Work
-) -> tuple[Encoding, Rows, list[str]]:
-    skips_missing = settings[MISSING] == "skip"
-    encoding, numbers, codes = learn_encoding(found, sample, settings[SCALE], robust, skips_missing)
-    rows = collapse(numbers, codes, sample.counts, encoding.space)
-    rows = replace(rows, is_sample=sample.is_partial)
-    notes = []
-    if clipped := [each.reading.name for each in encoding.numbers if each.is_clipped]:
-        notes.append(f"clipped far outliers in {listed(sorted(clipped))}")
-    if not robust:
-        return encoding, rows, notes
-    weighted = {found.source.column(name, "`weights`").name for name in settings[WEIGHTS] or ()}
-    names = np.array([each.reading.name for each in encoding.categories], object)
-    unrelated = unrelated_categories(rows, np.random.default_rng(settings[SEED]), work)
-    unrelated &= np.array([name not in weighted for name in names], bool)
-    if unrelated.any():
-        notes.append(
-            f"left out {listed(sorted(names[unrelated]))}: unrelated to every other column"
-        )
-        encoding = encoding.keeping_categories(np.flatnonzero(~unrelated))
-        codes = np.ascontiguousarray(rows.codes[:, ~unrelated])
-        rows = collapse(rows.numbers, codes, rows.counts, encoding.space)
-    return encoding, replace(rows, is_sample=sample.is_partial), notes
+    """One plain fit, and the source narrowed to the rows that take part."""
+    prepared, narrowed = prepare(method, source, settings)
+    return fit_prepared(method, prepared, settings, source.session.work), narrowed
 
 
 def refit_labels(method: Method, part: Rows, rows: Rows, settings: Settings, work: Work) -> Array:
@@ -132,24 +113,34 @@ def refit_labels(method: Method, part: Rows, rows: Rows, settings: Settings, wor
     return assign(rows.numbers, rows.codes).labels
 
 
-def _instability(fitted: Fitted, work: Work) -> list[str]:
-    """Fit again on each half of the sample: two samples that share no row."""
-    rows, settings = fitted.rows, fitted.settings
-    if len(rows) < 4 * fitted.fit.k:
+def sampling_notes(fitted: Fitted, fitted_rows: Rows, work: Work) -> list[str]:
+    """`fitted_rows` are those that the method was given."""
+    if not fitted.rows.is_sample:
         return []
-    if settings[RHO_MIN] is not None:
-        settings = settings | {K: fitted.fit.k, RHO_MIN: None}
+    notes = [f"fitted on a sample of {len(fitted.rows):,} of {fitted.prepared.row_count:,} rows"]
+    if (agreement := _agreement_of_a_refit(fitted, fitted_rows, work)) < _STABLE:
+        notes.append(
+            f"unstable: another sample gives a different partition (adjusted Rand index "
+            f"{agreement:.2f}); try a larger `sample`, or 0 for all rows"
+        )
+    return notes
+
+
+def _agreement_of_a_refit(fitted: Fitted, rows: Rows, work: Work) -> float:
+    """At the same k: on a few rows first, and on half the sample only if those disagree."""
+    half, agreement = len(rows) // 2, 1.0
+    if fitted.k == 1 or half < 2 * fitted.k:
+        return agreement
+    settings = with_k(fitted.settings, fitted.k)
     random = np.random.default_rng(settings[SEED])
-    is_first = random.permutation(len(rows)) % 2 == 0
-    # A row of many copies is in every sample.
-    halves = [rows.take(half | (rows.twins > 0)) for half in (is_first, ~is_first)]
-    judged = rows.subsample(5_000, random)
-    labels = [refit_labels(fitted.method, half, judged, settings, work) for half in halves]
+    judged = rows.subsample(_JUDGED_ROWS, random)
     own = fitted.assign(judged.numbers, judged.codes).labels
-    agreement = min(adjusted_rand(overlap(own, other, judged.counts)) for other in labels)
-    if agreement >= _STABLE:
-        return []
-    return [
-        f"unstable: another sample gives a different partition (adjusted Rand index "
-        f"{agreement:.2f}); try a larger `sample`, or 0 for all rows"
-    ]
+    is_quick_worthwhile = 20 * fitted.k <= _QUICK_ROWS < half // 2
+    for size in [_QUICK_ROWS] * is_quick_worthwhile + [half]:
+        with suppress(DbclustError):  # fewer rows may differ too little for k clusters
+            part = rows.subsample(size, random)
+            other = refit_labels(fitted.method, part, judged, settings, work)
+            agreement = adjusted_rand(overlap(own, other, judged.counts))
+            if agreement >= _STABLE:
+                break
+    return agreement

@@ -1,45 +1,90 @@
-"""Freezing a fit as a model."""
+"""Freezing fits as a model."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from uuid import uuid4
 
+import numpy as np
+
 from ..core.rows import Array
+from ..core.settings import Settings
+from ..features.categories import UNSEEN
+from ..features.groups import GroupKey
+from ..methods.method import Method
 from ..models.baseline import Baseline, measure_baseline
 from ..models.model import Model
 from ..models.segmentation import Segmentation
+from .cautions import cautions
+from .contrasts import Contrasts
+from .describing import describe
 from .fitting import Fitted
+from .numbering import Predecessor, number_clusters
 
 
 def make_model(
-    fitted: Fitted, source: str, sizes: Array, ids: Array, names: list[str | None]
+    method: Method,
+    source: str,
+    settings: Settings,
+    segmentations: dict[GroupKey, Segmentation],
+    group_types: Sequence[str],
 ) -> Model:
-    segmentation = Segmentation(
+    now = datetime.now(UTC).replace(tzinfo=None)
+    return Model(
+        method.name, method, source, now, uuid4().hex, settings, segmentations, tuple(group_types)
+    )
+
+
+def make_segmentation(
+    fitted: Fitted,
+    sizes: Array,
+    weights: Array,
+    earlier: list[Predecessor],
+    notes: Sequence[str] = (),
+) -> Segmentation:
+    """`sizes` and `weights` are those of all rows' labels."""
+    ids, names, changes = number_clusters(weights, earlier)
+    contrasts = Contrasts.of(fitted.encoding, fitted.rows, fitted.labels, fitted.k)
+    shares = weights / (weights.sum() or 1)
+    return Segmentation(
         method=fitted.method,
         encoding=fitted.encoding,
         arrays=fitted.fit.arrays,
         ids=ids,
         names=names,
-        descriptions=[None] * len(ids),
+        descriptions=list(describe(contrasts, fitted.prepared.marks_gaps)),
         sizes=sizes,
-        weights=sizes.astype(float),
+        weights=weights,
         centres=[fitted.encoding.describe(*centre) for centre in zip(*fitted.centres, strict=True)],
         rows_fitted=fitted.rows_fitted,
-        warnings=fitted.fit.warnings,
-        remarks=fitted.notes,
+        warnings=fitted.fit.warnings + cautions(contrasts, shares, ids),
+        remarks=[*changes, *fitted.notes, *notes],
         has_structure=fitted.fit.has_structure,
         measure_baseline=partial(_baseline, fitted),
-    )
-    return Model(
-        name=fitted.method.name,
-        method=fitted.method,
-        source=source,
-        created_at=datetime.now(UTC).replace(tzinfo=None),
-        fit_id=uuid4().hex,
-        settings=fitted.settings,
-        segmentations={(): segmentation},
     )
 
 
 def _baseline(fitted: Fitted) -> Baseline:
-    return measure_baseline(fitted.rows, fitted.labels, fitted.centres)
+    prepared = fitted.prepared
+    in_rows = replace(prepared.rows, counts=prepared.rows.counts / prepared.count_per_row)
+    fences, moments = measure_baseline(in_rows, fitted.labels, fitted.centres)
+    return Baseline(fences, moments, prepared.gaps, _private_levels(fitted))
+
+
+def _private_levels(fitted: Fitted) -> Array:
+    """The (column, code) of each level that one row alone has, and that no label depends on."""
+    rows, copies = fitted.rows, fitted.prepared.copies
+    is_single = copies <= copies.min()
+    is_private = np.zeros(rows.codes.shape, bool)
+    for column, codes in enumerate(rows.codes.T):
+        is_rare = np.bincount(codes, minlength=rows.space.levels[column]) == 1
+        is_rare[fitted.centres[1][:, column]] = False
+        is_rare &= fitted.encoding.categories[column].spellings.is_valid().to_numpy(False)
+        is_private[:, column] = is_rare[codes] & is_single
+    holders = np.flatnonzero(is_private.any(axis=1))
+    if len(holders):
+        hidden = np.where(is_private[holders], np.int32(UNSEEN), rows.codes[holders])
+        moves = fitted.assign(rows.numbers[holders], hidden).labels != fitted.labels[holders]
+        is_private[holders[moves]] = False
+    return np.column_stack([is_private.nonzero()[1], rows.codes[is_private]])

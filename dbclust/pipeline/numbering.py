@@ -1,115 +1,91 @@
-"""Public cluster ids: by size, or taken over from an earlier run. Names follow the same way."""
+"""Public cluster ids: by weight, or taken over from an earlier run. Names follow the same way."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from ..core.agreement import best_matching
-from ..core.errors import DbclustError
-from ..core.limits import MAX_CLUSTERS
-from ..core.options import ALIGN_TO, LABEL_COLUMN, MODEL
 from ..core.rows import Array
-from ..features.readings import INTEGER_TYPES
-from ..features.statistics import count_distinct
-from ..models.model import Model
-from ..source.relation import Column, Source
-from .calls import Call
-from .labelling import Earlier, Tally
+from .labelling import Overlap
 
-Overlap = Counter[tuple[int, int]]
-
-# A model puts even a new group in some old cluster. As outliers, its rows must not win that id.
-_USUAL_ROW_WEIGHT = 100
+# Two clusters that share less of the new one's rows are paired only because both were left over.
+_MIN_SHARED = 0.1
 
 
 @dataclass(frozen=True)
 class Predecessor:
-    """An earlier run, and what the new clusters take from it."""
+    """An earlier run's clusters in one group."""
 
-    gives_ids: bool
-    model: Model | None = None
+    overlap: Overlap
+    names: dict[int, str | None] = field(default_factory=dict)  # by id, if a model knows them all
+    is_asked_for: bool = False  # by `align_to`; any other gives its ids only at the same k
+    k: int | None = None  # by default, how many ids it has
 
-
-def predecessors(
-    call: Call, source: Source, k: int, writes_labels: bool
-) -> list[tuple[Predecessor, Earlier]]:
-    """In order of precedence: `align_to`, the label column that is replaced, the model that is."""
-    settings, found = call.settings, []
-    if name := settings[ALIGN_TO]:
-        if column := source.find(name):
-            found.append((Predecessor(True), _from_column(source, column)))
-        elif model := call.models.find(name):
-            found.append((Predecessor(True, model), _from_model(source, model)))
-        else:
-            raise DbclustError(
-                f"align_to names {name!r}, which is neither a column of {source.name} nor a stored "
-                "model. See cluster_models() for the models."
-            )
-    column = source.find(settings[LABEL_COLUMN])
-    if writes_labels and not found and column and column.fitted_k == k:
-        found.append((Predecessor(True), _from_column(source, column)))
-    replaced = call.models.find(name) if (name := settings[MODEL]) else None
-    if replaced and all(source.find(name) for name in replaced.encoding.names):
-        gives_ids = not found and replaced.k == k
-        if gives_ids or any(replaced.names):
-            found.append((Predecessor(gives_ids, replaced), _from_model(source, replaced)))
-    return found
+    @property
+    def ids(self) -> set[int]:
+        return {old for _, old in self.overlap} | set(self.names)
 
 
-def _from_column(source: Source, column: Column) -> Earlier:
-    is_whole = column.type_id in INTEGER_TYPES | {"double", "float"}
-    if not is_whole or (
-        not column.is_ours and count_distinct(source, column.sql)[0] > MAX_CLUSTERS
-    ):
-        raise DbclustError(
-            f"Column {column.name!r} does not hold cluster ids (at most {MAX_CLUSTERS:,} whole "
-            "numbers). Set align_to to a label column or a stored model."
-        )
-    ids = f"coalesce(try_cast({column.sql} AS INTEGER), -1)"
-    return Earlier([ids], lambda values: (values[0].to_numpy(), 1))
+class Numbering(NamedTuple):
+    ids: Array
+    names: list[str | None]
+    notes: list[str]
 
 
-def _from_model(source: Source, model: Model) -> Earlier:
-    encoding, _ = model.encoding.adapt(source)
-
-    def ids(values: Sequence[pa.Array]) -> tuple[Array, Array]:
-        found = model.only.predict(*encoding.encode(values))
-        return model.ids[found.labels], np.where(found.extras["is_outlier"], 1, _USUAL_ROW_WEIGHT)
-
-    return Earlier(encoding.values_sql(source), ids)
-
-
-def number_clusters(tally: Tally, earlier: list[Predecessor]) -> tuple[Array, list[str | None]]:
-    """Each cluster's id and name."""
-    k = len(tally.sizes)
+def number_clusters(weights: Array, earlier: list[Predecessor]) -> Numbering:
+    """`earlier` is in order of precedence."""
+    k = len(weights)
     ids: dict[int, int] = {}
     names: dict[int, str | None] = {}
-    taken: set[int] = set()
-    for predecessor, overlap in zip(earlier, tally.overlaps, strict=True):
-        old_ids = {old for _, old in overlap}
-        model = predecessor.model
-        matches = _matches(overlap, k, old_ids | set(model.ids.tolist() if model else ()))
-        if predecessor.gives_ids:
-            ids, taken = matches, old_ids | set(matches.values())
-        if model:
-            name_of = dict(zip(model.ids.tolist(), model.names, strict=True))
-            shared = {new: old for new, old in matches.items() if overlap[new, old]}
-            names = {new: name_of[old] for new, old in shared.items()} | names
-    unused = (number for number in count() if number not in taken)
-    for cluster in np.argsort(-tally.sizes, kind="stable").tolist():
+    taken: set[int] | None = None
+    told: tuple[Predecessor, dict[int, int]] | None = None
+    for predecessor in earlier:
+        pairs = _pairs(predecessor.overlap, k, predecessor.ids)
+        heirs = _sharing_rows(pairs, predecessor.overlap)
+        old_k = predecessor.k or len(predecessor.ids)
+        if taken is None and (predecessor.is_asked_for or old_k == k):
+            # A model's ids carry meaning: a new segment must not pass for a vanished one.
+            ids = dict(heirs if predecessor.is_asked_for and predecessor.names else pairs)
+            taken = predecessor.ids
+        if predecessor.names:
+            names = {new: predecessor.names[old] for new, old in heirs.items()} | names
+        if not told and (predecessor.is_asked_for or any(predecessor.names.values())):
+            told = predecessor, heirs
+    unused = (number for number in count() if number not in (taken or ()))
+    for cluster in np.argsort(-weights, kind="stable").tolist():
         if cluster not in ids:
             ids[cluster] = next(unused)
-    return np.array([ids[at] for at in range(k)], np.int32), [names.get(at) for at in range(k)]
+    return Numbering(
+        np.array([ids[at] for at in range(k)], np.int32),
+        [names.get(at) for at in range(k)],
+        _changes(*told, ids) if told else [],
+    )
 
 
-def _matches(overlap: Overlap, k: int, old_ids: set[int]) -> dict[int, int]:
+def _pairs(overlap: Overlap, k: int, old_ids: set[int]) -> dict[int, int]:
     olds = sorted(old_ids)
     place = {old: at for at, old in enumerate(olds)}
     table = np.zeros((k, len(olds)))
     for (cluster, old), rows in overlap.items():
         table[cluster, place[old]] = rows
     return {int(new): olds[at] for new, at in zip(*best_matching(table), strict=True)}
+
+
+def _sharing_rows(pairs: dict[int, int], overlap: Overlap) -> dict[int, int]:
+    totals: Counter[int] = Counter()
+    for (cluster, _), rows in overlap.items():
+        totals[cluster] += rows
+    return {new: old for new, old in pairs.items() if overlap[new, old] > _MIN_SHARED * totals[new]}
+
+
+def _changes(predecessor: Predecessor, heirs: dict[int, int], ids: dict[int, int]) -> list[str]:
+    appeared = sorted(number for cluster, number in ids.items() if cluster not in heirs)
+    vanished = sorted(predecessor.ids - set(heirs.values()))
+    notes = [f"cluster {number} appeared" for number in appeared]
+    for old in vanished:
+        name = predecessor.names.get(old)
+        notes.append(f"earlier cluster {old}{f' ({name})' if name else ''} vanished")
+    return [", ".join(notes)] if notes else []

@@ -1,0 +1,156 @@
+"""A few words on each cluster, such as "high spend, recent signup, plan Business"."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..core.rows import Array, Rows
+from ..features.categories import Category
+from ..features.encoding import Encoding, Feature
+from ..features.numbers import Number
+from .contrasts import Contrasts
+
+_MAX_TRAITS = 3
+_MAX_VALUE_LENGTH = 30
+# A strength runs from 0, like the other rows, to 1, unlike any of them.
+_MIN_STRENGTH = 0.25
+_BESIDE_THE_STRONGEST = 0.5  # a trait under this share of the strongest only distracts
+_MAJORITY = 0.5  # a level names a cluster only if this many of its rows have it
+_RARE = 0.1  # and its absence, if fewer than these do
+_EXTREME = 0.1  # a mean rank this near an end is "very" high or low
+_MIDDLE = 0.2  # a mean rank this near a half may be "mid"
+_DATED = ("very early", "early", "mid", "recent", "very recent")
+_SIZED = ("very low", "low", "mid", "high", "very high")
+
+
+class _Traits(NamedTuple):
+    """One feature's say on every cluster. Words are made only for the few that are shown."""
+
+    strengths: Array
+    words: Callable[[int, bool], str]  # from the cluster, and whether to give the value itself
+
+
+def describe_clusters(
+    encoding: Encoding, rows: Rows, labels: Array, k: int, marks_gaps: bool = False
+) -> list[str]:
+    """By label. `marks_gaps` says that no real value equals a gap's mark, as under `robust`."""
+    return describe(Contrasts.of(encoding, rows, labels, k), marks_gaps)
+
+
+def describe(contrasts: Contrasts, marks_gaps: bool) -> list[str]:
+    if contrasts.k == 1:
+        return ["all rows"]
+    # By name, so that ties do not depend on the order of the arrays.
+    features = sorted(contrasts.encoding.features, key=lambda feature: feature.name)
+    numbers = _NumberTraits(contrasts, marks_gaps)
+    traits = [_traits(contrasts, numbers, feature) for feature in features]
+    strengths = np.array([each.strengths for each in traits]).T.round(6)
+
+    def text(cluster: int, with_values: bool) -> str:
+        own = strengths[cluster]
+        least = max(_MIN_STRENGTH, _BESIDE_THE_STRONGEST * own.max())
+        best = np.argsort(-own, kind="stable")[:_MAX_TRAITS]
+        words = [traits[at].words(cluster, with_values) for at in best if own[at] >= least]
+        return ", ".join(words) or "near the average"
+
+    texts = [text(cluster, False) for cluster in range(contrasts.k)]
+    uses = Counter(texts)
+    return [each if uses[each] == 1 else text(at, True) for at, each in enumerate(texts)]
+
+
+class _NumberTraits:
+    """All numeric columns at once; each array is [cluster, column]."""
+
+    def __init__(self, contrasts: Contrasts, marks_gaps: bool) -> None:
+        ranks, marks = contrasts.ranks, contrasts.rows.space.gap_marks
+        self._contrasts = contrasts
+        # Cliff's delta: how much more often a row of the cluster is above another row than below.
+        lead = 2 * (ranks.means - contrasts.others(ranks.means))
+        # A narrow band in the middle leads neither way, and still sets a cluster apart.
+        narrowness = 1 - np.sqrt(ranks.variances / np.maximum(ranks.total, 1e-12))
+        is_central = (abs(ranks.means - 0.5) < _MIDDLE) & (ranks.total > 1e-12)
+        band = np.where(is_central, narrowness, 0)
+        self.strengths = np.maximum(abs(lead), band)
+        step = np.sign(lead) * (1 + (abs(ranks.means - 0.5) > 0.5 - _EXTREME))
+        self._grades = 2 + np.where(band > abs(lead), 0, step).astype(int)
+        self._is_missing = np.zeros(lead.shape, bool)
+        if marks_gaps and marks is not None:
+            gaps = contrasts.means(contrasts.rows.numbers == marks)
+            self._is_missing = gaps > _MAJORITY
+            self.strengths = np.where(
+                self._is_missing, gaps - contrasts.others(gaps), self.strengths
+            )
+
+    def of(self, feature: Feature, coder: Number) -> _Traits:
+        at = feature.numbers.start
+
+        def words(cluster: int, with_value: bool) -> str:
+            if self._is_missing[cluster, at]:
+                return f"{feature.name} missing"
+            if with_value or feature.kind == "ordinal":
+                mean = self._contrasts.numbers.means[cluster, at]
+                value = _short(coder.text(float(coder.unscaled(mean)), digits=2))
+                return f"{feature.name} {'' if feature.kind == 'ordinal' else 'about '}{value}"
+            grades = _DATED if coder.reading.kind in ("date", "timestamp") else _SIZED
+            return f"{grades[self._grades[cluster, at]]} {feature.name}"
+
+        return _Traits(self.strengths[:, at], words)
+
+
+def _traits(contrasts: Contrasts, numbers: _NumberTraits, feature: Feature) -> _Traits:
+    if isinstance(feature.coder, Category):
+        return _level_traits(contrasts, feature, feature.coder)
+    if isinstance(feature.coder, Number):
+        return numbers.of(feature, feature.coder)
+    return _block_traits(contrasts, feature, feature.coder)
+
+
+def _level_traits(contrasts: Contrasts, feature: Feature, coder: Category) -> _Traits:
+    assert feature.code is not None
+    codes, inside = contrasts.levels[feature.code]
+    lead = inside - contrasts.others(inside)
+    has = np.where((inside >= _MAJORITY) & (codes >= 0), lead, 0)
+    lacks = np.where((inside < _RARE) & (codes >= 0), -lead, 0)
+    is_named = has.max(axis=1) >= _MIN_STRENGTH
+    strengths = np.where(is_named[:, None], has, lacks)
+
+    def words(cluster: int, with_value: bool) -> str:
+        level = coder.text(codes[strengths[cluster].argmax()])
+        return f"{feature.name} {'' if is_named[cluster] else 'not '}{_short(level)}"
+
+    return _Traits(strengths.max(axis=1), words)
+
+
+def _block_traits(contrasts: Contrasts, feature: Feature, coder: Any) -> _Traits:
+    """A place, a point on a cycle, tags or a vector: several columns that are read together."""
+    spread, own = contrasts.numbers, feature.numbers
+    means = spread.means[:, own]
+    apart = ((means - contrasts.others(means)) ** 2).sum(axis=1)
+    inside, total = spread.variances[:, own].sum(axis=1), spread.total[own].sum() or 1.0
+    narrowness = 1 - np.sqrt(inside / total)
+    strengths = np.maximum(np.sqrt(apart / np.maximum(apart + 4 * inside, 1e-300)), narrowness)
+
+    def words(cluster: int, with_value: bool) -> str:
+        if feature.kind == "vector":
+            return f"similar {feature.name}"
+        texts = list(coder.describe(means[cluster]).values())
+        if feature.kind == "geo":
+            return f"near {' '.join(f'{float(each):.2f}' for each in texts)}"
+        if feature.kind == "cyclic":
+            return f"{feature.name} around {_rounded(texts[0])}"
+        tags = (texts[0] or "none").split(", ")[:2]
+        return f"{feature.name} {' + '.join(map(_short, tags))}"
+
+    return _Traits(strengths, words)
+
+
+def _rounded(text: str) -> str:
+    """A time of day to the minute, or a number to three digits."""
+    return text[:5] if ":" in text else f"{float(text):.3g}"
+
+
+def _short(value: str | None) -> str:
+    text = "missing" if value is None else " ".join(value.split())
+    return text if len(text) <= _MAX_VALUE_LENGTH else f"{text[: _MAX_VALUE_LENGTH - 3]}..."

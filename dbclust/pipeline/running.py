@@ -1,0 +1,102 @@
+"""From a source to a model whose labels have been counted: the steps that every run shares."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from ..core.options import GROUP_BY, MODEL
+from ..features.groups import GroupKey, group_columns, group_key_sql
+from ..features.row_weights import row_weight_sql
+from ..methods.method import Method
+from ..models.model import Model
+from ..source.relation import Source
+from .calls import Call
+from .earlier import EarlierRun, aligned_model, earlier_runs
+from .fitting import Fitted
+from .grouping import Fitter
+from .labeller import Labeller, Rule
+from .labelling import Labelling, Tally
+from .making import make_model, make_segmentation
+from .preparing import survey_for_fit
+from .sizing import LeastSize
+
+Labels = TypeVar("Labels")
+
+
+class Run(NamedTuple, Generic[Labels]):
+    fits: dict[GroupKey, Fitted]
+    model: Model
+    source: Source  # narrowed to the rows that take part
+    labels: Labels  # as the last pass kept them
+
+
+def fit_and_label(
+    method: Method,
+    call: Call,
+    label: Callable[[Source, Labelling], tuple[Tally, Labels]],
+    writes_labels: bool,
+) -> Run[Labels]:
+    """`label` makes a pass over all rows: one, unless that shows a cluster under `min_size`."""
+    settings, work = call.settings, call.session.work
+    groups, aligned = group_columns(call.source, settings[GROUP_BY]), aligned_model(call)
+    found = survey_for_fit(call.source, settings)
+    source, fitter = found.source, Fitter(method, settings, aligned)
+    weight_sql = row_weight_sql(source, settings)
+    fits = fitter.fit_all(found)
+    demands = dict.fromkeys(fits, least) if (least := LeastSize.of(settings)) else {}
+    while True:
+        runs = earlier_runs(call, source, aligned, {fit.k for fit in fits.values()}, writes_labels)
+        rules = {key: Rule(fit.encoding, fit.assign, fit.k) for key, fit in fits.items()}
+        labeller = Labeller.of(source, rules, list(map(group_key_sql, groups)))
+        tally, labels = label(source, Labelling(labeller, weight_sql, [run.labels for run in runs]))
+        spans = labeller.spans
+        stricter = {
+            key: demand.raised(fits[key], tally.sizes[spans[key]], tally.weights[spans[key]])
+            for key, demand in demands.items()
+        }
+        demands = {key: demand for key, demand in stricter.items() if demand}
+        if not demands:
+            break
+        fits |= {
+            key: fitter.fit(key, fits[key].prepared, each, work) for key, each in demands.items()
+        }
+    if skipped := 1 - source.row_count / call.source.row_count:
+        fits = {key: _with_gaps(fit, skipped) for key, fit in fits.items()}
+    model = _model(method, call, fits, labeller, tally, runs, [column.type for column in groups])
+    shared = found.notes if groups else []
+    return Run(fits, replace(model, shared_notes=shared), source, labels)
+
+
+def _with_gaps(fitted: Fitted, skipped: float) -> Fitted:
+    """The fitted rows have no gaps, and no column had more than the rows that were skipped."""
+    gaps = np.full(len(fitted.encoding.features), skipped)
+    return replace(fitted, prepared=replace(fitted.prepared, gaps=gaps))
+
+
+def _model(
+    method: Method,
+    call: Call,
+    fits: dict[GroupKey, Fitted],
+    labeller: Labeller,
+    tally: Tally,
+    runs: list[EarlierRun],
+    group_types: list[str],
+) -> Model:
+    spans, unseen = labeller.spans, tally.level_notes()
+    earlier = [
+        run.predecessors(each, spans) for run, each in zip(runs, tally.overlaps, strict=True)
+    ]
+    segmentations = {
+        key: make_segmentation(
+            fitted,
+            tally.sizes[spans[key]],
+            tally.weights[spans[key]],
+            [by_group[key] for by_group in earlier if key in by_group],
+            unseen.get(key, ()),
+        )
+        for key, fitted in fits.items()
+    }
+    model = make_model(method, call.source.name, call.settings, segmentations, group_types)
+    return replace(model, name=call.settings[MODEL] or model.name)
