@@ -1,6 +1,6 @@
 """The frozen way from a source's columns to arrays."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from typing import Any, Self
@@ -14,7 +14,7 @@ from ..core.settings import Option
 from ..source.relation import Source
 from .blocks import Block, Cycle, Vector
 from .categories import Category
-from .meaning import adapt_category, adapt_reading
+from .meaning import adapt_reading, for_model, for_new_rows
 from .numbers import Number, doubles
 from .ordinals import check_levels
 from .readings import Reading, present_sql, text_sql
@@ -215,16 +215,20 @@ class Encoding:
 
         Without `check`, an unknown ordinal level or a vector of another length is just a gap.
         """
-        [adapted] = adapt_encodings([self], source, check)
+        [adapted], source = adapt_encodings([self], source, check)
         if self.skips_missing:
             source = source.where([each.present_sql(source) for each in adapted.features])
         return adapted, source
 
 
 def adapt_encodings(
-    encodings: Iterable[Encoding], source: Source, check: bool = True
-) -> list[Encoding]:
-    """As `Encoding.adapt` for the groups of one fit, asking about each column only once."""
+    encodings: Sequence[Encoding], source: Source, check: bool = True
+) -> tuple[list[Encoding], Source]:
+    """As `Encoding.adapt` for the groups of one fit, asking about each column only once.
+
+    The source keeps its rows with gaps.
+    """
+    source = for_model(source, {each for encoding in encodings for each in encoding.readings})
     reread: Callable[[Reading], Reading] = cache(partial(adapt_reading, source))
     adapted = [
         replace(
@@ -234,7 +238,7 @@ def adapt_encodings(
                 for each in encoding.numbers
             ),
             blocks=tuple(each.reread(reread) for each in encoding.blocks),
-            categories=tuple(adapt_category(source, each) for each in encoding.categories),
+            categories=tuple(map(for_new_rows, encoding.categories)),
         )
         for encoding in encodings
     ]
@@ -242,7 +246,7 @@ def adapt_encodings(
         feature.values_sql(source)  # refuses a source that lacks the column
         if check:
             feature.check(source)
-    return adapted
+    return adapted, source
 
 
 def entropy_weights(entropies: Sequence[float]) -> Array:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from ..core.errors import DbclustError
 from ..core.options import CATEGORICAL, CYCLIC, GEO, NUMERICAL, ORDINAL
 from ..core.settings import Option, Settings
+from ..source.frames import OrderedColumn
 from ..source.relation import Column, Source
 from .blocks import Block, Cycle, Vector
 from .lists import list_kind
@@ -66,7 +67,7 @@ class Declarations:
             return Kind(reading, block=Vector(reading))
         if nested == "tags" and option is None:
             return Kind(reading, block=Tags(reading))
-        is_ordered = option is None and getattr(column, "is_ordered", False)
+        is_ordered = option is None and isinstance(column, OrderedColumn)
         if column.type_id == "enum" and (option is NUMERICAL or is_ordered):
             order = enum_order(self._source, column)
             if is_ordered or not are_sorted_numbers(order):

@@ -5,7 +5,8 @@ from itertools import pairwise
 from ..core.errors import DbclustError, listed
 from ..core.query import literal, literals
 from ..source.relation import Column, Source
-from .readings import MARKERS, folded_sql, text_sql
+from .readings import folded_sql, text_sql
+from .spellings import MARKERS
 from .strays import first_value
 
 
@@ -20,9 +21,8 @@ def position_sql(levels: tuple[str, ...], column: Column) -> str:
 
 
 def check_levels(source: Source, column: Column, levels: tuple[str, ...]) -> None:
-    blanks = ("", *MARKERS) if source.is_text_file else ("",)
     text = text_sql(column)
-    is_stray = f"{folded_sql(text)} NOT IN ({literals(blanks)})"
+    is_stray = f"{folded_sql(text)} NOT IN ({literals(['', *MARKERS])})"
     unplaced = f"CASE WHEN {position_sql(levels, column)} IS NULL THEN {is_stray} END"
     if (stray := first_value(source, text, unplaced)) is not None:
         raise DbclustError(

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from ..core.errors import DbclustError
+from ..core.errors import DbclustError, listed
 from ..core.options import (
     ALIGN_TO,
     COLUMNS,
@@ -68,10 +68,18 @@ class Role:
     @property
     def why_used(self) -> str:
         if self.is_role_given:
-            return "as asked"
+            return f"as asked{self.words_taken_as_missing}"
         if self.is_code:
             return "whole numbers named like a code"
-        return f"text that holds {self.reading.kind}s" if self.reading.pattern else "by type"
+        if self.reading.pattern:
+            return f"text that holds {self.reading.kind}s{self.words_taken_as_missing}"
+        return "by type"
+
+    @property
+    def words_taken_as_missing(self) -> str:
+        """A clause that names words among the numbers, such as 'refused'; '' if there are none."""
+        words = self.reading.blanks if self.reading.is_numeric else ()
+        return f", with {listed(words)} as missing" if words else ""
 
     @property
     def present(self) -> int | None:

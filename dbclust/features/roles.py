@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from ..core.errors import DbclustError
 from ..core.limits import MAX_LEVELS
-from ..core.options import MISSING, K
+from ..core.options import CATEGORICAL, MISSING, ORDINAL, K
 from ..core.settings import Settings
 from ..source.relation import Column, Source
 from .blocks import Cycle, Vector
@@ -13,7 +13,7 @@ from .codes import is_code
 from .identifiers import is_identifier_number, is_identifier_text
 from .kinds import DAY
 from .lists import element_family, list_lengths
-from .meaning import read_levels
+from .meaning import as_written, read_levels
 from .ordinals import check_levels
 from .readings import EXACT_TYPES, INTEGER_TYPES, Reading
 from .role import (
@@ -68,6 +68,7 @@ def survey(
     source: Source, settings: Settings, our_outputs: Iterable[Collection[str]] = _OUR_OUTPUTS
 ) -> Survey:
     """A table that holds all the columns of one of `our_outputs` was saved from that output."""
+    source = as_written(source, [*(settings[CATEGORICAL] or ()), *(settings[ORDINAL] or ())])
     roles = roles_by_options(source, settings, our_outputs)
     source.require_rows()
     weights = row_weights(source, settings)
@@ -100,10 +101,13 @@ def column_notes(roles: list[Role], rows: int) -> list[str]:
     notes = []
     if skipped := [role for role in roles if role.reason not in _UNREMARKABLE]:
         notes.append(f"skipped {_reasons(skipped, _NAMES_IN_NOTE)}")
-    gaps = {role.name: rows - (role.present or 0) for role in _used(roles)}
-    if names := sorted(filter(gaps.get, gaps), key=lambda name: -gaps[name]):
-        counted = [f"{name} ({gaps[name]:,})" for name in names]
-        notes.append(f"filled missing values in {_some(counted, _NAMES_IN_NOTE)}")
+    by_gaps = sorted(_used(roles), key=lambda role: role.present or 0)
+    if gaps := [
+        f"{role.name} ({rows - (role.present or 0):,}{role.words_taken_as_missing})"
+        for role in by_gaps
+        if role.present != rows
+    ]:
+        notes.append(f"filled missing values in {_some(gaps, _NAMES_IN_NOTE)}")
     return notes
 
 
@@ -150,7 +154,8 @@ def _measure(source: Source, roles: list[Role], weights: RowWeights | None) -> N
             role.reading = Reading(role.name, "text", role.reading.weight)
             role.is_code, role.numbers = True, None
             codes.append(role)
-    _measure_levels(source, codes, weights)
+    if codes:
+        _measure_levels(source, codes, weights)
     for role in roles:
         if not role.is_asked_for:
             role.reason = lack_of_variety(role, source.row_count) or _identifier(source, role)
@@ -165,8 +170,6 @@ def _measure(source: Source, roles: list[Role], weights: RowWeights | None) -> N
 
 
 def _measure_levels(source: Source, roles: list[Role], weights: RowWeights | None) -> None:
-    if not roles and not source.is_text_file:
-        return
     settled = {role.column for role in roles if role.is_role_given or role.is_code}
     weight = weights.sql if weights else None
     found = read_levels(source, [role.pair for role in roles], settled, weight)
