@@ -46,11 +46,12 @@ DATE_PATTERNS = (
     *(f"%Y{mark}%m{mark}%d {clock}" for mark in "-/" for clock in _CLOCKS[2:]),
 )
 _CASTS = {
-    "clock": r"CASE WHEN {0} SIMILAR TO '[\d:.]+' THEN epoch(try_cast({0} AS TIME)) END",
+    "clock": r"CASE WHEN regexp_full_match({0}, '[\d:.]+') THEN epoch(try_cast({0} AS TIME)) END",
     "interval": "epoch(try_cast({0} AS INTERVAL))",
     "truth": "try_cast({0} AS BOOLEAN)::DOUBLE",
 }
-_ZONE = r":[\d.]+ ?(z|utc|[+-]\d\d(:?\d\d)?)$"
+_ISO = r"\d{4}[-/]\d\d?[-/]\d\d?([ t][\d:.]+)?"
+_ZONE = r" ?(z|utc|[+-]\d\d(:?\d\d)?)"
 
 
 def parse_sql(key: str, pattern: str) -> str:
@@ -83,9 +84,9 @@ def _iso_sql(key: str) -> str:
     whole = rf"regexp_replace({key}, '^([^:]*:\d\d) ?([z+-]|utc)', '\1:00\2')"
     zoned = rf"upper(replace(regexp_replace({whole}, ' ([z+-][\d:]*|utc)$', '\1'), 'utc', 'z'))"
     return (
-        f"CASE WHEN {key} SIMILAR TO '\\d{{4}}[-/][-/\\dt :.]+' "
+        f"CASE WHEN regexp_full_match({key}, '{_ISO}') "
         f"THEN epoch(try_cast(upper({key}) AS TIMESTAMP)) "
-        f"WHEN regexp_matches({key}, '^\\d{{4}}.*{_ZONE}') "
+        f"WHEN regexp_full_match({key}, '{_ISO}{_ZONE}') "
         f"THEN epoch(try_cast({zoned} AS TIMESTAMPTZ)) END"
     )
 
