@@ -13,12 +13,12 @@ from .groups import GroupKey
 from .numbers import doubles
 from .role import Role
 from .roles import Survey, column_notes, lack_of_variety
+from .row_hashes import hashed_rows
 from .sample import (
     Sample,
     as_sample,
     expanded,
     fetch_rows,
-    hashed_rows,
     sample_sizes,
     too_many_rows,
 )

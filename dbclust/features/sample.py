@@ -9,11 +9,9 @@ import pyarrow as pa
 from ..core.errors import DbclustError
 from ..core.limits import EXACT_ROWS, MAX_FITTED_ROWS, SAMPLE_ROWS
 from ..core.rows import Array
-from ..core.session import Session
-from .priorities import HashedRows
-from .readings import key_sql
-from .role import Role
+from .keys import keys_of
 from .roles import Survey
+from .row_hashes import hashed_rows
 
 _STEPS = 1024  # a whole number of 1/1024ths of the least count adds up exactly, in any order
 
@@ -72,37 +70,6 @@ def expanded(ticks: Array, copies: Array, claims: Array, threshold: float) -> tu
     return weights, copies * (weights / ticks)
 
 
-def hashed_rows(survey: Survey, rows: str, seed: int, by_keys: bool) -> HashedRows:
-    """Contents decide the order of columns. With `by_keys`, spelling changes no hash."""
-    roles = sorted(survey.used, key=lambda role: (_fingerprint(role), role.name.lower()))
-    parts = (part for role in roles for part in _hashed_sql(survey, role, by_keys))
-    ticks = survey.weights.ticks_sql if survey.weights else "1"
-    return HashedRows(survey.source.session, rows, f"hash({', '.join(parts)})", ticks, seed)
-
-
-def _fingerprint(role: Role) -> tuple[float, ...]:
-    """Nothing that differs between a weighted table and one that repeats its rows."""
-    if role.levels:
-        return 1, role.levels.levels, round(role.levels.entropy, 9)
-    return (0, role.numbers.low, role.numbers.high) if role.numbers else ()
-
-
-def _hashed_sql(survey: Survey, role: Role, by_keys: bool) -> list[str]:
-    values = role.values_sql(survey.source)
-    if role.levels and by_keys:
-        [text] = values
-        if not role.levels.is_padded or role.reading.kind == "exact text":
-            return [key_sql(role.reading, text, may_be_padded=False)]
-        # Most padding is spaces at the ends, which need no regular expression.
-        bare = f"trim({text}, ' ')"
-        is_plain = [f"strlen({text}) = length({text})", f"NOT contains({bare}, '  ')"]
-        is_plain += [f"NOT contains({text}, chr({control}))" for control in (9, 10, 12, 13)]
-        quick, full = key_sql(role.reading, bare, may_be_padded=False), key_sql(role.reading, text)
-        return [f"CASE WHEN {' AND '.join(is_plain)} THEN {quick} ELSE {full} END"]
-    is_finite = role.kind == "number" and role.present == survey.counted.row_count
-    return [role.column.sql] if is_finite and role.column.type_id == "double" else values
-
-
 def _selected(survey: Survey) -> str:
     values = (value for role in survey.used for value in role.values_sql(survey.source))
     return ", ".join(f"{value} AS value{at}" for at, value in enumerate(values))
@@ -140,35 +107,6 @@ def as_sample(
     arrays = iter(selected)
     values = {role.name: [next(arrays) for _ in role.readings] for role in survey.used}
     texts = [role for role in survey.used if role.kind in ("category", "tags")]
-    keys = _keys(survey.source.session, texts, [values[role.name][0] for role in texts])
+    keys = keys_of(survey.source.session, texts, [values[role.name][0] for role in texts])
     counts = ticks * (survey.weights.tick if survey.weights else 1.0)
     return Sample(values, keys, counts, copies.astype(np.float64), is_partial)
-
-
-def _keys(session: Session, roles: list[Role], columns: list[pa.Array]) -> dict[str, pa.Array]:
-    """One query normalises each distinct spelling of every column once."""
-    if not roles:
-        return {}
-    spelt = [
-        (texts.values if role.block else texts).dictionary_encode(null_encoding="encode")
-        for role, texts in zip(roles, columns, strict=True)
-    ]
-    sizes = [len(each.dictionary) for each in spelt]
-    own_ways = [
-        key_sql(role.reading, "spelling", not role.levels or role.levels.is_padded)
-        for role in roles
-    ]
-    ways = list(dict.fromkeys(own_ways))
-    spellings = {
-        "spelling": pa.concat_arrays([each.dictionary for each in spelt]),
-        "way": np.repeat([ways.index(way) for way in own_ways], sizes),
-        "place": np.arange(sum(sizes)),
-    }
-    key = " ".join(f"WHEN way = {at} THEN {way}" for at, way in enumerate(ways))
-    with session.registered(pa.table(spellings)) as name:
-        [found] = session.columns(f"SELECT CASE {key} END AS key FROM {name} ORDER BY place")
-    keys = {}
-    for role, texts, each, stop in zip(roles, columns, spelt, np.cumsum(sizes), strict=True):
-        own = found[stop - len(each.dictionary) : stop].take(each.indices)
-        keys[role.name] = type(texts).from_arrays(texts.offsets, own) if role.block else own
-    return keys

@@ -1,0 +1,29 @@
+"""A hash of each row's used values, which depends on no name or order of columns."""
+
+from .keys import keys_sql
+from .priorities import HashedRows
+from .role import Role
+from .roles import Survey
+
+
+def hashed_rows(survey: Survey, rows: str, seed: int, by_keys: bool) -> HashedRows:
+    """With `by_keys`, it does not depend on how categories are spelt either."""
+    roles = sorted(survey.used, key=lambda role: (_fingerprint(role), role.name.lower()))
+    keys = keys_sql(survey.counted, [role for role in roles if role.levels and by_keys])
+    parts = (keys.get(role.name) or _values_sql(survey, role) for role in roles)
+    ticks = survey.weights.ticks_sql if survey.weights else "1"
+    return HashedRows(survey.source.session, rows, f"hash({', '.join(parts)})", ticks, seed)
+
+
+def _fingerprint(role: Role) -> tuple[float, ...]:
+    """Nothing that differs between a weighted table and one that repeats its rows."""
+    if role.levels:
+        return 1, role.levels.levels, round(role.levels.entropy, 9)
+    return (0, role.numbers.low, role.numbers.high) if role.numbers else ()
+
+
+def _values_sql(survey: Survey, role: Role) -> str:
+    is_complete = role.kind == "number" and role.present == survey.source.row_count
+    if is_complete and role.column.type_id == "double":  # so there is no infinity to test for
+        return role.column.sql
+    return ", ".join(role.values_sql(survey.source))
