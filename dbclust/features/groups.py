@@ -9,7 +9,6 @@ import numpy as np
 import pyarrow as pa
 
 from ..core.errors import DbclustError
-from ..core.query import literal
 from ..core.rows import Array
 from ..source.relation import Column, Source
 from .readings import text_sql
@@ -69,24 +68,19 @@ def group_text(key: GroupKey) -> str:
     return ", ".join("NULL" if value is None else value for value in key)
 
 
-def list_groups(source: Source, names: Sequence[str] | None) -> list[GroupKey]:
-    """The groups among the rows that take part, in the order of their values, NULL last."""
+def count_groups(source: Source, names: Sequence[str] | None) -> dict[GroupKey, int]:
+    """The rows that take part in each group, in the order of the groups' values, NULL last."""
     columns = group_columns(source, names)
     if not columns:
-        return [()]
+        return {(): source.row_count}
     keys = ", ".join(map(group_key_sql, columns))
     order = ", ".join(f"min({column.sql}) ASC NULLS LAST" for column in columns)
-    sql = f"SELECT {keys} FROM {source.rows} GROUP BY {keys} ORDER BY {order}, {keys}"
-    return source.session.rows(sql)
+    sql = f"SELECT count(*), {keys} FROM {source.rows} GROUP BY {keys} ORDER BY {order}, {keys}"
+    return {tuple(key): rows for rows, *key in source.session.rows(sql)}
 
 
-def only_group(source: Source, names: Sequence[str] | None, key: GroupKey) -> Source:
-    """The source narrowed to one group's rows."""
-    return source.where(
-        f"({group_key_sql(column)}) IS "
-        + ("NULL" if text is None else f"NOT DISTINCT FROM {literal(text)}")
-        for column, text in zip(group_columns(source, names), key, strict=True)
-    )
+def list_groups(source: Source, names: Sequence[str] | None) -> list[GroupKey]:
+    return list(count_groups(source, names))
 
 
 def split_groups(keys: Sequence[pa.Array]) -> tuple[Array | None, list[tuple[GroupKey, slice]]]:

@@ -72,7 +72,7 @@ def _drift(call: Call) -> Output:
 def _read(
     model: Model, source: Source, is_weighted: bool
 ) -> tuple[dict[GroupKey, _Seen], Counter[GroupKey]]:
-    labeller, _ = Labeller.of_model(model, source)  # rows with gaps are read too, to count them
+    labeller, source = Labeller.of_model(model, source, skips=False)  # gaps are counted too
     weight_sql = row_weight_sql(source, model.settings) if is_weighted else None
 
     def measure(values: list[pa.Array]) -> list[tuple[GroupKey, _Seen | int]]:
@@ -110,15 +110,11 @@ def _read(
 def _measure(
     fitted: Segmentation, encoding: Encoding, values: list[pa.Array], weights: Array
 ) -> _Seen:
-    rows, gaps = Rows(*encoding.encode(values), weights, encoding.space), _gaps(encoding, values)
+    rows, gaps = Rows(*encoding.encode(values), weights, encoding.space), encoding.gaps(values)
     if encoding.skips_missing:
         rows = rows.take(np.flatnonzero(~gaps.any(axis=1)))
     moments = fitted.baseline.fences.moments(rows, fitted.assign(rows.numbers, rows.codes).labels)
     return _Seen(moments, float((rows.counts**2).sum()), len(rows), len(gaps), gaps.sum(axis=0))
-
-
-def _gaps(encoding: Encoding, values: list[pa.Array]) -> Array:
-    return np.column_stack([values[each.values.start].is_null() for each in encoding.features])
 
 
 def _compare(

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..core.errors import DbclustError, listed
-from ..core.options import GROUP_BY
+from ..core.options import GROUP_BY, K
 from ..core.rows import Array
 from ..core.settings import Settings
 from ..features.encoding import Encoding
@@ -86,9 +86,13 @@ class Model:
     def notes(self) -> str:
         if not self.is_grouped:
             return "; ".join(self.warnings + self.remarks)
-        warned = sum(bool(each.warnings) for each in self.segmentations.values())
-        pointer = f"{warned:,} of {len(self.segmentations):,} groups have warnings in the summary"
-        return "; ".join([pointer] * bool(warned) + self.remarks)
+        groups, k = self.segmentations.values(), self.settings[K] or 0
+        counts = {
+            "have warnings in the summary": sum(bool(each.warnings) for each in groups),
+            f"have fewer than k = {k} clusters": sum(each.k < k for each in groups),
+        }
+        pointers = [f"{n:,} of {len(groups):,} groups {what}" for what, n in counts.items() if n]
+        return "; ".join(pointers + self.remarks)
 
     @property
     def has_structure(self) -> bool | None:

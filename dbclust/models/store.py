@@ -1,13 +1,17 @@
 """Models in the schema `dbclust_models` of the user's databases."""
 
+import json
 import threading
 from collections import OrderedDict
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
 from ..core.errors import DbclustError, alternatives
+from ..core.options import GROUP_BY
 from ..core.query import literal, quote, template
 from ..core.session import Session, unique_name
+from ..core.settings import Settings
 from ..source.names import databases_with
 from .model import Model
 from .tables import PARTS, check_format, from_tables, header_row, parts_of_format, to_tables
@@ -78,6 +82,18 @@ class ModelStore:
         if model := self._loaded.get(name) or self.find(name):
             return self._loaded.setdefault(name, model)
         raise self._no_such_model(name)
+
+    def groups_of(self, name: str) -> dict[str, str]:
+        """The model's `group_by` columns with their types, without loading it; none if unknown."""
+        row = self._stored.get(name)
+        if name in self._uncommitted:
+            row = header_row(model) if (model := self._uncommitted[name]) else None
+        if not row or not row.get("group_types"):
+            return {}
+        with suppress(TypeError, ValueError):  # `load` will say that it is damaged
+            names = Settings(json.loads(row["settings"]))[GROUP_BY] or ()
+            return dict(zip(names, row["group_types"], strict=True))
+        return {}
 
     def _no_such_model(self, name: str) -> DbclustError:
         known = [row["model"] for row in self.listing()]

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ..core.rows import Array, Rows
+from ..features.blocks import Block, Cycle
 from ..features.categories import Category
 from ..features.encoding import Encoding, Feature
 from ..features.numbers import Number
@@ -123,7 +124,7 @@ def _level_traits(contrasts: Contrasts, feature: Feature, coder: Category) -> _T
     return _Traits(strengths.max(axis=1), words)
 
 
-def _block_traits(contrasts: Contrasts, feature: Feature, coder: Any) -> _Traits:
+def _block_traits(contrasts: Contrasts, feature: Feature, coder: Block) -> _Traits:
     """A place, a point on a cycle, tags or a vector: several columns that are read together."""
     spread, own = contrasts.numbers, feature.numbers
     means = spread.means[:, own]
@@ -135,20 +136,16 @@ def _block_traits(contrasts: Contrasts, feature: Feature, coder: Any) -> _Traits
     def words(cluster: int, with_value: bool) -> str:
         if feature.kind == "vector":
             return f"similar {feature.name}"
+        if isinstance(coder, Cycle):
+            text = coder.text(float(coder.unscaled(means[cluster])), digits=2)
+            return f"{feature.name} around {text[:5] if coder.reading.kind == 'time' else text}"
         texts = list(coder.describe(means[cluster]).values())
         if feature.kind == "geo":
             return f"near {' '.join(f'{float(each):.2f}' for each in texts)}"
-        if feature.kind == "cyclic":
-            return f"{feature.name} around {_rounded(texts[0])}"
-        tags = (texts[0] or "none").split(", ")[:2]
+        tags = texts[0].split(", ")[:2]
         return f"{feature.name} {' + '.join(map(_short, tags))}"
 
     return _Traits(strengths, words)
-
-
-def _rounded(text: str) -> str:
-    """A time of day to the minute, or a number to three digits."""
-    return text[:5] if ":" in text else f"{float(text):.3g}"
 
 
 def _short(value: str | None) -> str:

@@ -57,7 +57,7 @@ class Fitted:
 
     @property
     def rows_fitted(self) -> int:
-        return len(self.rows) if self.rows.is_sample else self.prepared.row_count
+        return len(self.rows) if self.rows.is_sample else round(self.prepared.copies.sum())
 
     @cached_property
     def assign(self) -> Assigner:

@@ -1,7 +1,5 @@
 """A fit for each group, or the one fit of a table without groups."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -9,43 +7,21 @@ from ..core.errors import DbclustError
 from ..core.options import GROUP_BY, SAMPLE, SEED, K
 from ..core.session import Session
 from ..core.settings import Settings
-from ..core.work import Item, Outcome, Work
-from ..features.groups import GroupKey, group_text, list_groups, only_group
+from ..core.work import Work
+from ..features.group_samples import draw_group_samples
+from ..features.groups import GroupKey, count_groups, group_keys_sql, group_text
 from ..features.roles import Survey
-from ..features.sample import Sample, draw_sample
+from ..features.sample import Sample
 from ..methods.dpcm.declaration import RHO_MIN
 from ..methods.method import Method
 from ..models.model import Model
 from .earlier import segmentation_for
 from .fitting import Fitted, fit_prepared, sampling_notes, with_k
-from .outputs import survey_columns
+from .inline_work import InlineWork
 from .preparing import Prepared, prepare_sample, prepare_survey
 from .sizing import LeastSize, fit_large_enough
 
 _LARGE_GROUP = 10_000  # distinct rows from which one fit keeps all threads busy by itself
-
-
-class _InlineWork(Work):
-    """For a fit that runs on one of the call's threads: waiting for the others could deadlock."""
-
-    def __init__(self, outer: Work) -> None:
-        super().__init__(1)
-        self.cancelled = outer.cancelled
-
-    @contextmanager
-    def stage(self, name: str) -> Iterator[None]:
-        self.check()
-        yield
-
-    def advance(self, done: float) -> None:
-        self.check()
-
-    def map(
-        self, function: Callable[[Item], Outcome], items: Iterable[Item], total: int | None = None
-    ) -> Iterator[Outcome]:
-        for item in items:
-            self.check()
-            yield function(item)
 
 
 class _Group(NamedTuple):
@@ -69,30 +45,27 @@ class Fitter:
             prepared = prepare_survey(self.method, found, self.settings)
             prepared.require_rows_for(self.settings[K])
             return {(): self.fit((), prepared, least, work)}
-        keys = list_groups(found.source, self.settings[GROUP_BY])
-        inline, large = Session(found.source.session.con, _InlineWork(work)), []
+        return self._fit_groups(found)
 
-        def small(groups: Iterable[_Group]) -> Iterator[_Group]:
-            for group in groups:
-                if len(group.sample.counts) >= _LARGE_GROUP:
-                    large.append(group)
-                else:
-                    source = replace(group.found.source, session=inline)
-                    yield group._replace(found=replace(group.found, source=source))
-
+    def _fit_groups(self, found: Survey) -> dict[GroupKey, Fitted]:
+        source, settings = found.source, self.settings
+        work, row_counts = source.session.work, count_groups(source, settings[GROUP_BY])
+        with work.stage("sample"):
+            group_sql = group_keys_sql(source, settings[GROUP_BY])
+            drawn = draw_group_samples(found, group_sql, settings[SAMPLE], settings[SEED])
+            groups = [_Group(key, own, sample, row_counts[key]) for key, own, sample in drawn]
+        inline = replace(source, session=Session(source.session.con, InlineWork(work)))
+        small = [
+            group._replace(found=replace(group.found, source=inline))
+            for group in groups
+            if len(group.sample.counts) < _LARGE_GROUP
+        ]
         with work.stage("groups"):
-            fits = dict(work.map(self._fit_group, small(self._groups(found, keys)), len(keys)))
-        fits.update(map(self._fit_group, large))
+            fits = dict(work.map(self._fit_group, small))
+        fits.update([self._fit_group(group) for group in groups if group.key not in fits])
         if all(fit.failure for fit in fits.values()):  # the options are at fault, not the rows
-            raise DbclustError(fits[keys[0]].failure)
-        return {key: fits[key] for key in keys}
-
-    def _groups(self, found: Survey, keys: list[GroupKey]) -> Iterator[_Group]:
-        for key in keys:
-            source = only_group(found.source, self.settings[GROUP_BY], key)
-            own = survey_columns(source, self.settings | {K: 1})
-            sample = draw_sample(own, self.settings[SAMPLE], self.settings[SEED])
-            yield _Group(key, own, sample, source.row_count)
+            raise DbclustError(fits[groups[0].key].failure)
+        return {key: fits[key] for key in row_counts}
 
     def _fit_group(self, group: _Group) -> tuple[GroupKey, Fitted]:
         key, found, sample, row_count = group

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from ..core.options import GROUP_BY
 from ..core.rows import Array
-from ..features.encoding import Encoding
+from ..features.encoding import Encoding, adapt_encodings
 from ..features.groups import GroupKey, group_keys_sql, split_groups
 from ..methods.method import Arrays, Assigner
 from ..models.model import Model
@@ -60,19 +60,28 @@ class Labeller:
 
     @classmethod
     def of_model(
-        cls, model: Model, source: Source, *, predicts: bool = False, check: bool = True
+        cls,
+        model: Model,
+        source: Source,
+        *,
+        predicts: bool = False,
+        check: bool = True,
+        skips: bool = True,
     ) -> tuple[Self, Source]:
-        """Also the source, narrowed to the rows that the model can label.
+        """Also the source as it is to be read; with `skips`, without the rows that get no label.
 
         `predicts` gives the extras of `Segmentation.predict`; `check` is that of `Encoding.adapt`.
         """
-        group_sql = group_keys_sql(source, model.settings[GROUP_BY], model.group_types)
         stored = model.segmentations
-        encodings, source = _adapted([s.encoding for s in stored.values()], source, check)
+        encodings, source = adapt_encodings([s.encoding for s in stored.values()], source, check)
+        if skips and encodings[0].skips_missing:
+            features = {feature.name: feature for each in encodings for feature in each.features}
+            source = source.where([each.present_sql(source) for each in features.values()])
         rules = {
             key: Rule(encoding, each.predict if predicts else each.label, each.k)
             for (key, each), encoding in zip(stored.items(), encodings, strict=True)
         }
+        group_sql = group_keys_sql(source, model.settings[GROUP_BY], model.group_types)
         return cls.of(source, rules, group_sql), source
 
     @property
@@ -85,7 +94,7 @@ class Labeller:
 
     @property
     def values_per_row(self) -> int:
-        return len(self.group_sql) + len(self.feature_sql)
+        return len(self.group_sql) + max(r.encoding.values_per_row for r in self.rules.values())
 
     @cached_property
     def spans(self) -> dict[GroupKey, slice]:
@@ -144,13 +153,3 @@ class Labeller:
                 shape = (len(found.clusters), self._largest_k)[: part.ndim]
                 found.extras[name] = np.zeros(shape, part.dtype)
             found.extras[name][(rows, *map(slice, part.shape[1:]))] = part
-
-
-def _adapted(
-    encodings: list[Encoding], source: Source, check: bool
-) -> tuple[list[Encoding], Source]:
-    adapted = []
-    for encoding in encodings:
-        own, narrowed = encoding.adapt(source)
-        adapted.append(own)
-    return adapted, narrowed

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..core.errors import DbclustError, listed
-from ..core.options import MISSING, ROBUST, SAMPLE, SCALE, SEED, WEIGHTS, K
+from ..core.options import GROUP_BY, MISSING, ROBUST, SAMPLE, SCALE, SEED, WEIGHTS, K
 from ..core.rows import Array, Rows, collapse
 from ..core.settings import Settings
 from ..core.work import Work
@@ -27,8 +27,8 @@ class Prepared:
     notes: list[str]
     row_count: int  # of the rows that take part, sampled or not
     copies: Array  # per fitted row, the table's rows that it stands for, whatever their weights
-    count_per_row: float  # how much of `rows.counts` is one row's worth of evidence
-    gaps: Array | None  # per feature, the share of rows without a value
+    count_per_row: float = 1.0  # how much of `rows.counts` is one row's worth of evidence
+    gaps: Array | None = None  # per feature, the share of rows without a value
     marks_gaps: bool = False  # whether no real value equals a gap's mark
     sample: Sample | None = None  # the values that `rows` came from; a stored model has none
 
@@ -66,30 +66,43 @@ def prepare_survey(method: Method, found: Survey, settings: Settings) -> Prepare
 def prepare_sample(
     method: Method, found: Survey, sample: Sample, row_count: int, settings: Settings, work: Work
 ) -> Prepared:
-    def encoded(robust: bool) -> Prepared:
-        skips_missing = settings[MISSING] == "skip"
-        encoding, *arrays = learn_encoding(found, sample, settings[SCALE], robust, skips_missing)
-        numbers, codes = arrays
-        rows = collapse(numbers, codes, sample.counts, encoding.space)
-        clipped = [f"clipped far outliers in {listed(sorted(encoding.clipped))}"]
-        notes = found.notes + clipped * bool(encoding.clipped)
-        rows = replace(rows, is_sample=sample.is_partial)
-        present = {role.column.name: role.present or 0 for role in found.used}
-        gaps = np.array([1 - present[each.columns[0]] / row_count for each in encoding.features])
-        unit = rows.counts.min() if rows.is_sample else 1.0
-        prepared = Prepared(
-            encoding, rows, notes, row_count, rows.counts, unit, gaps, robust, sample
-        )
-        is_screened = robust and not method.screens_columns
-        return (
-            _without_unrelated(prepared, found.source, settings, work) if is_screened else prepared
-        )
-
     with work.stage("encode"):
         robust = ROBUST in settings and settings[ROBUST]
-        prepared = encoded(robust)
-        has_merged_too_many = robust and (settings[K] or 1) > len(prepared.rows)
-        return encoded(False) if has_merged_too_many else prepared
+        prepared = _encoded(found, sample, row_count, settings, robust)
+        if robust and not method.screens_columns:
+            prepared = _without_unrelated(prepared, found.source, settings, work)
+        if robust and (settings[K] or 1) > len(prepared.rows):  # the guards may have merged rows
+            return _encoded(found, sample, row_count, settings, False)
+    return prepared
+
+
+def _encoded(
+    found: Survey, sample: Sample, row_count: int, settings: Settings, robust: bool
+) -> Prepared:
+    skips_missing = settings[MISSING] == "skip"
+    encoding, numbers, codes = learn_encoding(found, sample, settings[SCALE], robust, skips_missing)
+    rows = collapse(numbers, codes, sample.counts, encoding.space)
+    copies, count_per_row = rows.counts, 1.0
+    if found.weights:
+        copies = collapse(numbers, codes, sample.copies, encoding.space).counts
+        # Unequal weights are worth fewer rows (Kish's effective sample size).
+        shares = sample.counts / sample.counts.sum()
+        count_per_row = float(shares @ (sample.counts / sample.copies))
+    # A group's roles were measured on its sample, and a table's on all its rows.
+    measured = round(sample.copies.sum()) if settings[GROUP_BY] else found.counted.row_count
+    present = {role.name: role.present or 0 for role in found.used}
+    clipped = sorted(encoding.clipped)
+    return Prepared(
+        encoding=encoding,
+        rows=replace(rows, is_sample=sample.is_partial),
+        notes=found.notes + [f"clipped far outliers in {listed(clipped)}"] * bool(clipped),
+        row_count=row_count,
+        copies=copies,
+        count_per_row=rows.counts.min() if sample.is_partial else count_per_row,
+        gaps=np.array([1 - present[each.name] / measured for each in encoding.features]),
+        marks_gaps=robust,
+        sample=sample,
+    )
 
 
 def _without_unrelated(

@@ -6,11 +6,7 @@ from typing import Any, Self
 
 from ..core.options import (
     ALIGN_TO,
-    CATEGORICAL,
-    COLUMNS,
-    EXCLUDE,
     MODEL,
-    NUMERICAL,
     OVERWRITE,
     REPLACE_MODEL,
 )
@@ -83,10 +79,12 @@ def provenance_of(column: Column) -> Provenance | None:
 
 def roles_of(*encodings: Encoding) -> dict[Option[Any], Any]:
     """The options that choose these encodings' columns, in their roles."""
-    readings = {reading.name: reading for each in encodings for reading in each.readings}
-    return {
-        COLUMNS: list(dict.fromkeys(name for each in encodings for name in each.names)),
-        EXCLUDE: None,
-        NUMERICAL: [name for name, reading in readings.items() if reading.is_numeric],
-        CATEGORICAL: [name for name, reading in readings.items() if not reading.is_numeric],
-    }
+    merged: dict[Option[Any], Any] = {}
+    for encoding in encodings:
+        for option, own in encoding.role_options.items():
+            known = merged.get(option) or type(own)()
+            if isinstance(own, list):
+                merged[option] = list(dict.fromkeys(known + own))
+            else:
+                merged[option] = known | own if own else merged.get(option)
+    return merged

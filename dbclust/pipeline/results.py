@@ -110,8 +110,7 @@ def method_table(fits: Mapping[GroupKey, Fitted], name: str) -> dict[str, list[A
     """One of the method's own tables, by column, with each row's `GROUP`."""
     columns: dict[str, list[Any]] = {}
     for key, fitted in fits.items():
-        features = fitted.encoding.features
-        table = fitted.fit.tables[name]([features[at].name for at in fitted.encoding.owners])
+        table = fitted.fit.tables[name](list(fitted.encoding.space.names))
         for column, values in (table.to_pydict() | {GROUP: [list(key)] * len(table)}).items():
             columns.setdefault(column, []).extend(values)
     return columns

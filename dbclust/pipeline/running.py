@@ -1,14 +1,15 @@
 """From a source to a model whose labels have been counted: the steps that every run shares."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
+from ..core.errors import listed
 from ..core.options import GROUP_BY, MODEL
-from ..features.groups import GroupKey, group_columns, group_key_sql
-from ..features.row_weights import row_weight_sql
+from ..features.groups import GroupKey, group_columns, group_key_sql, group_text
+from ..features.roles import Survey
 from ..methods.method import Method
 from ..models.model import Model
 from ..source.relation import Source
@@ -40,10 +41,11 @@ def fit_and_label(
 ) -> Run[Labels]:
     """`label` makes a pass over all rows: one, unless that shows a cluster under `min_size`."""
     settings, work = call.settings, call.session.work
-    groups, aligned = group_columns(call.source, settings[GROUP_BY]), aligned_model(call)
+    aligned = aligned_model(call)
     found = survey_for_fit(call.source, settings)
     source, fitter = found.source, Fitter(method, settings, aligned)
-    weight_sql = row_weight_sql(source, settings)
+    groups = group_columns(source, settings[GROUP_BY])
+    weight_sql = found.weights.sql if found.weights else None
     fits = fitter.fit_all(found)
     demands = dict.fromkeys(fits, least) if (least := LeastSize.of(settings)) else {}
     while True:
@@ -65,8 +67,18 @@ def fit_and_label(
     if skipped := 1 - source.row_count / call.source.row_count:
         fits = {key: _with_gaps(fit, skipped) for key, fit in fits.items()}
     model = _model(method, call, fits, labeller, tally, runs, [column.type for column in groups])
-    shared = found.notes if groups else []
-    return Run(fits, replace(model, shared_notes=shared), source, labels)
+    if groups:
+        model = replace(model, shared_notes=_shared_notes(found, aligned, fits))
+    return Run(fits, model, source, labels)
+
+
+def _shared_notes(found: Survey, aligned: Model | None, keys: Collection[GroupKey]) -> list[str]:
+    notes = [
+        note for note in found.notes if not note.startswith("filled")
+    ]  # each group has its own
+    if aligned and aligned.is_grouped and (gone := aligned.segmentations.keys() - set(keys)):
+        notes.append(f"groups that vanished: {listed(sorted(map(group_text, gone)))}")
+    return notes
 
 
 def _with_gaps(fitted: Fitted, skipped: float) -> Fitted:
