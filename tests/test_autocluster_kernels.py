@@ -4,6 +4,11 @@ import itertools
 
 import numpy as np
 import pytest
+from dbclust.methods.autocluster.columns import learn_columns
+from dbclust.methods.autocluster.curves import fit_curve, fit_curve_off_pile
+from dbclust.methods.autocluster.graph import NEIGHBOURS, Graph
+from dbclust.methods.autocluster.mixture import improve, merge_down, totals_of_labels
+from dbclust.methods.autocluster.screening import has_valley
 from scipy.spatial.distance import cdist
 from scipy.special import entr, logsumexp, softmax
 from scipy.stats import chi2_contingency, multivariate_normal, norm
@@ -12,11 +17,6 @@ from sklearn.metrics import mutual_info_score
 from dbclust import udfs
 from dbclust.core.rows import Rows, Space
 from dbclust.core.work import Work
-from dbclust.methods.autocluster.columns import learn_columns
-from dbclust.methods.autocluster.curves import fit_curve, fit_curve_off_pile
-from dbclust.methods.autocluster.graph import NEIGHBOURS, Graph
-from dbclust.methods.autocluster.mixture import improve, merge_down, totals_of_labels
-from dbclust.methods.autocluster.screening import has_valley
 
 
 @pytest.fixture

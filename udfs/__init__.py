@@ -14,15 +14,19 @@ if TYPE_CHECKING:
     from . import distance as distance
     from . import encoding as encoding
     from . import genetic as genetic
+    from . import histograms as histograms
     from . import lanes as lanes
     from . import local_search as local_search
     from . import lookup as lookup
+    from . import merging as merging
     from . import mixture as mixture
     from . import moments as moments
     from . import nearest as nearest
     from . import pricing as pricing
     from . import prototypes as prototypes
     from . import recoding as recoding
+    from . import sampled_density as sampled_density
+    from . import seeding as seeding
     from . import strips as strips
 else:
 

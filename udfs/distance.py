@@ -169,14 +169,20 @@ def column_mismatch(strips: Strips, strip: int, points: Points, row: int, column
 
 
 @inlined
-def strip_keys(strips: Strips, strip: int, points: Points, row: int) -> Lanes:
-    """Keys from one row to the 32 rows of a strip."""
+def strip_parts(strips: Strips, strip: int, points: Points, row: int) -> tuple[Lanes, Lanes]:
+    """From one row to the 32 rows of a strip: e squared, and the steps of weight that differ."""
     squared, mismatch = floats(0.0), integers(0)
     for column in range(strips.numbers.shape[1]):
         gap = load(strips.numbers, (strip, column)) - points.numbers[row, column]
         squared = multiply_add(gap, gap, squared)
     for column in range(len(strips.weights)):
         mismatch = mismatch + column_mismatch(strips, strip, points, row, column)
+    return squared, mismatch
+
+
+@inlined
+def strip_keys(strips: Strips, strip: int, points: Points, row: int) -> Lanes:
+    squared, mismatch = strip_parts(strips, strip, points, row)
     return key(strips, squared, mismatch)
 
 

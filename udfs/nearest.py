@@ -11,7 +11,6 @@ from .strips import Boxes, Index, Points, Strips, by_position, to_lanes
 
 NO_RANK = np.iinfo(np.int32).max
 _MIXED, _ANY_LABEL = -1, -2
-_CLEAR_LEAD = 1.6
 _FAR = np.float32(3e38)
 
 
@@ -40,8 +39,7 @@ class _Scratch(NamedTuple):
 def searchable(index: Index, ranks: Array, labels: Array | None = None) -> Searchable:
     """With `labels`, a search is for the nearest row's label, not for that row.
 
-    It passes over boxes that hold only the best label so far, and ends once it has read two
-    strips and no row of another label in them is within 1.6 times the best distance.
+    It passes over boxes that hold only the best label so far.
     """
     row_ranks = by_position(index, ranks.astype(np.int32), NO_RANK)
     strip_ranks = to_lanes(row_ranks.min(axis=1), NO_RANK)
@@ -158,7 +156,6 @@ def _search(
 ) -> None:
     box, best_keys = scratch.box, scratch.best_keys
     last = len(best_keys) - 1
-    lead = _CLEAR_LEAD if points.codes.shape[1] else _CLEAR_LEAD**2
     for row in range(len(limits)):
         for column in range(points.numbers.shape[1]):
             box.low[0, column, 0] = points.numbers[row, column]
@@ -167,8 +164,7 @@ def _search(
         for place in range(len(best_keys)):
             best_keys[place] = np.inf
         limit, label, budget, reopen = limits[row], _ANY_LABEL, budgets[row], True
-        rival, is_settled = np.float32(np.inf), False
-        while budget > 0 and not is_settled:
+        while budget > 0:
             if reopen:
                 for vector in range(len(scratch.group_keys)):
                     keys = _open_boxes(rows, True, vector, box, limit)
@@ -180,14 +176,14 @@ def _search(
                 break
             store(scratch.strip_keys, (0,), _open_boxes(rows, False, group, box, limit))
             reopen = False
-            while budget > 0 and not is_settled:
+            while budget > 0:
                 lane = _take_nearest_box(
                     scratch.strip_keys, rows.labels.strips, group, label, best_keys[last]
                 )
                 if lane < 0:
                     break
                 budget -= 1
-                strip, earlier_label, earlier_key = group * WIDTH + lane, label, best_keys[0]
+                strip, earlier_label = group * WIDTH + lane, label
                 keys = strip_keys(rows.index.strips, strip, points, row)
                 allowed = load(rows.ranks.rows, (strip,)) < limit
                 farthest = best_keys[last] if last else least(where(allowed, keys, best_keys[0]))
@@ -199,12 +195,6 @@ def _search(
                     rank = rows.ranks.rows[strip, lane]
                     if _insert(best_keys, ranks, row, scratch.row_keys[0, lane], rank):
                         label = rows.labels.rows[strip, lane]
-                if label == _ANY_LABEL:
-                    continue
-                if earlier_label not in (label, _ANY_LABEL):
-                    # Boxes were passed over for holding the earlier label, and now they matter.
-                    reopen, rival = True, earlier_key
-                rivals = where(load(rows.labels.rows, (strip,)) != label, keys, np.inf)
-                rival = min(rival, least(rivals))
-                is_settled = budget < budgets[row] - 1 and rival > lead * best_keys[0]
+                # Boxes were passed over for holding the earlier label, and now they matter.
+                reopen |= earlier_label not in (label, _ANY_LABEL)
         budgets[row] = budget

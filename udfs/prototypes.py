@@ -109,3 +109,34 @@ def update(
                 table[vector, slot, lane] = weights[column] * (
                     1.0 * (slot != mode) if use_modes else dummy_cost
                 )
+
+
+@kernel
+def iterate(
+    numbers: Array,
+    slots: Array,
+    counts: Array,
+    edges: Array,
+    weights: Array,
+    use_modes: bool,
+    means: Array,
+    table: Array,
+    labels: Array,
+    costs: Array,
+    sums: Array,
+    steps: int,
+    tolerance: float,
+) -> tuple[float, bool]:
+    """Lloyd's iterations; returns the cost, and whether it has stopped falling by `tolerance`.
+
+    `sums` are those of `labels`, and the labels are those of the prototypes on return.
+    """
+    cost = np.inf
+    for step in range(steps):
+        if step:
+            update(sums, edges, weights, use_modes, means, table)
+        previous = cost
+        cost, moved = sweep(numbers, slots, counts, means, table, 1.0, labels, costs, sums)
+        if (step and not moved) or previous - cost <= tolerance * cost:
+            return cost, True
+    return cost, False

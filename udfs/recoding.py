@@ -1,7 +1,7 @@
-"""Numbers through piecewise-linear curves, and level codes to the cells of one table.
+"""Numbers through piecewise-linear curves, and levels and point masses to the cells of one table.
 
-Cell 0 is for unseen levels. Then come each categorical column's cells, and two for each pile: one
-for the rows off it, and one for the rows on it, whose number becomes 0.
+Cell 0 is for unseen levels. Then come each categorical column's cells. A numeric column with point
+masses has a cell for the rows on none, and one for each; the amount of a row on one becomes 0.
 """
 
 import math
@@ -16,43 +16,65 @@ UNSEEN_CELL = 0
 
 class Recoding(NamedTuple):
     numeric: Array  # the numeric columns that are used
-    knot_counts: Array  # per used column; at least 2
+    knot_counts: Array  # per used column: at least 2, or 0 if it has only point masses
     knots: Array  # [used column, knot], rising; a curve is flat beyond its ends
     heights: Array
-    piles: Array  # per used column, a value that is more a level than an amount; or NaN
+    point_masses: Array  # [used column, place]: values that are levels, not amounts; then NaN
     categorical: Array  # the categorical columns that are used
     cell_counts: Array  # per used column; its last cell takes all the higher codes
 
 
 def recode(recoding: Recoding, numbers: Array, codes: Array) -> tuple[Array, Array]:
-    bent = np.empty((len(numbers), len(recoding.numeric)))
-    width = len(recoding.categorical) + np.isfinite(recoding.piles).sum()
+    """Each row's amounts, in single precision, and its cells."""
+    amounts = np.empty((len(numbers), np.count_nonzero(recoding.knot_counts)), np.float32)
+    width = len(recoding.categorical) + np.isfinite(recoding.point_masses[:, 0]).sum()
     cells = np.empty((len(codes), width), np.uint32)
-    _recode(recoding, np.ascontiguousarray(numbers), np.ascontiguousarray(codes), bent, cells)
-    return bent, cells
+    rises = np.diff(recoding.heights, prepend=0.0)
+    with np.errstate(all="ignore"):  # beyond a column's last knot
+        slopes = rises / np.diff(recoding.knots, prepend=0.0)
+    _recode(
+        recoding,
+        slopes,
+        np.asarray(numbers, order="C"),
+        np.asarray(codes, order="C"),
+        amounts,
+        cells,
+    )
+    return amounts, cells
 
 
 @kernel
-def _recode(recoding: Recoding, numbers: Array, codes: Array, bent: Array, cells: Array) -> None:
-    knots, heights = recoding.knots, recoding.heights
-    for row in range(len(bent)):
-        first, place = UNSEEN_CELL + 1, len(recoding.categorical)
+def _recode(
+    recoding: Recoding, slopes: Array, numbers: Array, codes: Array, amounts: Array, cells: Array
+) -> None:
+    knots, heights, masses = recoding.knots, recoding.heights, recoding.point_masses
+    first, place, amount = UNSEEN_CELL + 1, len(recoding.categorical), 0
+    for row in range(len(cells)):
+        first = UNSEEN_CELL + 1
         for at in range(place):
             code, count = codes[row, recoding.categorical[at]], recoding.cell_counts[at]
             cells[row, at] = first + min(code, count - 1) if code >= 0 else UNSEEN_CELL
             first += count
-        for at in range(bent.shape[1]):
-            value = numbers[row, recoding.numeric[at]]
-            left, spans = 0, recoding.knot_counts[at] - 1
-            while spans > 1:
-                half = spans >> 1
-                left += half * (knots[at, left + half] <= value)
-                spans -= half
-            along = (value - knots[at, left]) / (knots[at, left + 1] - knots[at, left])
-            rise = heights[at, left + 1] - heights[at, left]
-            bent[row, at] = heights[at, left] + min(max(along, 0.0), 1.0) * rise
-            if not math.isnan(recoding.piles[at]):
-                is_on_pile = value == recoding.piles[at]
-                bent[row, at] *= not is_on_pile
-                cells[row, place] = first + is_on_pile
-                first, place = first + 2, place + 1
+    for at in range(len(recoding.numeric)):
+        column, last = recoding.numeric[at], recoding.knot_counts[at] - 1
+        if last > 0:
+            low, high = knots[at, 0], knots[at, last]
+            for row in range(len(amounts)):
+                value, right = min(max(numbers[row, column], low), high), 1
+                for knot in range(1, last):
+                    right += knots[at, knot] < value
+                along = value - knots[at, right - 1]
+                amounts[row, amount] = heights[at, right - 1] + along * slopes[at, right]
+        count = 0
+        while count < masses.shape[1] and not math.isnan(masses[at, count]):
+            count += 1
+        if count:
+            for row in range(len(cells)):
+                found = 0
+                for mass in range(count):
+                    found += (mass + 1) * (numbers[row, column] == masses[at, mass])
+                cells[row, place] = first + found
+                if last > 0 and found:
+                    amounts[row, amount] = 0
+            first, place = first + count + 1, place + 1
+        amount += last > 0

@@ -1,6 +1,7 @@
 """Encoded rows, as every method sees them, and weighted statistics over them."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +10,9 @@ from numpy.typing import NDArray
 from .. import udfs
 
 Array = NDArray[Any]
+
+_FEW_PATTERNS = 64  # distinct rows; so few are no sample of anything larger
+_ROWS_TO_COUNT_VALUES = 2_000
 
 
 @dataclass(frozen=True)
@@ -44,14 +48,44 @@ class Rows:
         return len(self.counts)
 
     @property
-    def evidence(self) -> Array:
-        """The counts in units of the least, so that weights and repeated joins add no evidence."""
-        return np.asarray(self.counts / self.counts.min())
+    def one_row(self) -> float:
+        """The count of a row that has no copies. In a sample it also stands for unseen rows."""
+        return float(self.counts.min()) if self.is_sample else 1.0
+
+    @cached_property
+    def evidence_unit(self) -> float:
+        """The count that is worth one observation: weights and a join's repeats add no evidence.
+
+        Where rows can be equal by chance, their repeats are observations.
+        """
+        if len(self) <= _FEW_PATTERNS:
+            return min(float(self.counts.min()), 1.0)
+        if self.counts.min() == self.counts.max():
+            return float(self.counts[0])
+        some = slice(None, None, len(self) // _ROWS_TO_COUNT_VALUES + 1)
+        values = [len(np.unique(each)) for each in (*self.numbers[some].T, *self.codes[some].T)]
+        is_continuous = 2 * max(values) > len(self.counts[some])
+        if not is_continuous and np.log(values).sum() < 3 * np.log(len(self)):
+            return float(self.counts.min())
+        # Kish's effective size, without the few commonest rows, such as those that are all zeros.
+        capped = np.minimum(self.counts, np.quantile(self.counts, 0.95))
+        return float(capped @ capped / capped.sum())
 
     @property
-    def twins(self) -> Array:
-        """Per row, how many others equal it. A sample's least count stands for unseen rows."""
-        return np.asarray(self.counts - (self.counts.min() if self.is_sample else 1))
+    def evidence(self) -> Array:
+        return self.counts / self.evidence_unit
+
+    def evidence_sample(self, most: int, random: np.random.Generator) -> Self:
+        """A sample whose counts say how much was seen, up to `most`, and not what it stands for."""
+        chosen, counts = priority_sample(self.evidence, most, random)
+        return replace(self.take(chosen), counts=counts * min(most / counts.sum(), 1))
+
+    @property
+    def copies(self) -> Array:
+        """Per row, how many others equal it."""
+        return self.counts - self.one_row
+
+    twins = copies
 
     @property
     def exact(self) -> "udfs.distance.ExactRows":
@@ -66,13 +100,23 @@ class Rows:
         """At most `most` of the rows, with counts that stand for all of them."""
         if len(self) <= most:
             return self
-        priority = self.counts / (1 - random.random(len(self)))
-        threshold = np.partition(priority, -most - 1)[-most - 1]
-        chosen = self.take(priority > threshold)
-        return replace(chosen, counts=np.maximum(chosen.counts, threshold), is_sample=True)
+        chosen, counts = priority_sample(self.counts, most, random)
+        return replace(self.take(chosen), counts=counts, is_sample=True)
 
     def index(self) -> "udfs.strips.Index":
         return udfs.strips.build_index(self.numbers, self.codes, self.space.mismatch_weights)
+
+
+def priority_sample(
+    counts: Array, most: int, random: np.random.Generator, importance: Array | float = 1.0
+) -> tuple[Array, Array]:
+    """The places of at most `most` rows, drawn by count times importance, and unbiased counts."""
+    if len(counts) <= most:
+        return np.arange(len(counts)), counts.copy()
+    priority = counts * importance / (1 - random.random(len(counts)))
+    threshold = np.partition(priority, -most - 1)[-most - 1]
+    chosen = np.flatnonzero(priority > threshold)
+    return chosen, np.maximum(counts, threshold / importance)[chosen]
 
 
 def value_order(numbers: Array, codes: Array) -> tuple[Array, Array]:

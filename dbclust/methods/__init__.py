@@ -1,6 +1,6 @@
 """The clustering methods. A new one is a module here, and an entry in METHODS."""
 
-from .autocluster.declaration import AUTOCLUSTER
+from .autocluster import AUTOCLUSTER
 from .cbe.declaration import CBE
 from .dpcm.declaration import DPCM
 from .enclus.declaration import ENCLUS

@@ -5,11 +5,13 @@ import numpy as np
 from ...core.errors import DbclustError
 from ...core.limits import MAX_CLUSTERS
 from ...core.rows import Array
+from ..structure.graph import roots
 from .graph import DecisionGraph
 
 _MAX_AUTOMATIC_CLUSTERS = 50
 _SHARP_FALL = np.log(1.5)
 _PARSIMONY = 0.2
+_CLEAR_LEAD = 1.25  # enough to see in a plot
 
 
 def by_gamma(graph: DecisionGraph, count: int) -> Array:
@@ -60,12 +62,24 @@ def above_thresholds(graph: DecisionGraph, rho_min: float, delta_min: float) -> 
     return centres if centres[0] == order[0] else np.r_[order[0], centres]
 
 
+def with_leading_centres(graph: DecisionGraph, centres: Array) -> DecisionGraph:
+    """Each centre's delta raised as far as it must be to lead every other row in gamma and delta.
+
+    Along a ring, or in a large cluster beside a small one, plain distances rank other rows higher.
+    """
+    density, delta = graph.density, graph.delta.copy()
+    others = np.delete(np.arange(len(delta)), centres)
+    rivals = others[density[others] >= density[centres].min()]
+    gamma = (density * delta)[others].max(initial=0)
+    needed = np.maximum(gamma / density[centres], delta[rivals].max(initial=0))
+    delta[centres] = np.maximum(delta[centres], _CLEAR_LEAD * needed)
+    return graph._replace(delta=delta)
+
+
 def follow_parents(parent: Array, centres: Array) -> Array:
     """Each row takes the label of its nearest denser row."""
-    ancestor = parent.copy()
-    ancestor[centres] = centres
-    while not np.array_equal(further := ancestor[ancestor], ancestor):
-        ancestor = further
+    stopped = parent.copy()
+    stopped[centres] = centres
     label_of = np.zeros(len(parent), np.int32)
     label_of[centres] = np.arange(len(centres))
-    return np.asarray(label_of[ancestor])
+    return np.asarray(label_of[roots(stopped)])

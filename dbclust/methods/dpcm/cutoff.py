@@ -21,7 +21,7 @@ def choose_cutoff(rows: Rows, index: udfs.strips.Index, p: float, seed: int, wor
         return 1.0
     counts = rows.counts
     unequal_pairs = float(counts[1:] @ np.cumsum(counts[:-1]))
-    equal_pairs = float(counts @ rows.twins) / 2
+    equal_pairs = float(counts @ rows.copies) / 2
     if p * (equal_pairs + unequal_pairs - 1) <= equal_pairs - 1:
         equal_pairs = 0
     all_pairs = equal_pairs + unequal_pairs
@@ -40,6 +40,14 @@ def choose_cutoff(rows: Rows, index: udfs.strips.Index, p: float, seed: int, wor
         running = np.cumsum(np.r_[equal_pairs, pair_counts[order]])
         cutoff = sorted_quantiles(np.r_[0, distances[order]], running, p, all_pairs)
     return max(float(cutoff), 1e-150)
+
+
+def estimate_cutoff(rows: Rows, p: float, seed: int, work: Work) -> float:
+    """The `p` quantile of the positive distances among a few random pairs."""
+    if len(rows) == 1:
+        return 1.0
+    distances = _random_distances(rows, _PAIRS_TO_BRACKET, np.random.default_rng(seed), work)
+    return float(np.quantile(distances[distances > 0], p)) if distances.any() else 1.0
 
 
 def _random_distances(rows: Rows, count: int, random: np.random.Generator, work: Work) -> Array:

@@ -1,129 +1,137 @@
-"""DPC_M: density peaks on the mixed distance (Liu et al., 2017)."""
+"""Density peaks on the mixed distance: DPC_M (Liu et al., 2017), and the default built on it."""
+
+from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
-from ...core.errors import DbclustError
 from ...core.options import ROBUST, SEED, K
-from ...core.rows import Array, Rows, Space
-from ...core.settings import NUMBER, TEXT, Option, Settings
+from ...core.rows import Array, Rows
+from ...core.settings import Settings
 from ...core.work import Work
-from ..exemplars import nearest_label
-from ..method import Arrays, Assigner, Fit, Method, RowColumns
+from ..method import Arrays, Fit, Method
+from ..structure.fitting import Fitter, prepare_for
+from ..structure.rules import recoding_arrays
 from .centres import above_thresholds, by_gamma, follow_parents, knee
 from .cutoff import choose_cutoff
-from .graph import DecisionGraph, decision_graph, halo
+from .graph import DecisionGraph, decision_graph
+from .options import CENTRE_OPTIONS as CENTRE_OPTIONS
+from .options import DC, DELTA_MIN, KERNEL, P, check_options
+from .options import RHO_MIN as RHO_MIN
+from .options import check_centre_options as check_centre_options
+from .peaks import Peaks
+from .stored import DISTANCE, PER_ROW, assigner, follows_parents, present, without_rows
+from .stored import stored_graph as stored_graph
+from .stored import stored_rows as stored_rows
 
-RHO_MIN = Option("rho_min", NUMBER, None, "With `delta_min`: the least rho of a centre.", minimum=0)
-DELTA_MIN = Option(
-    "delta_min", NUMBER, None, "With `rho_min`: the least delta of a centre.", minimum=0
-)
-P = Option(
-    "p",
-    NUMBER,
-    0.015,
-    "The share of pairs within the cutoff.",
-    (),
-    0,
-    1,
-    exclusive=True,
-)
-DC = Option("dc", NUMBER, None, "The cutoff itself, instead of `p`.", minimum=0, exclusive=True)
-KERNEL = Option(
-    "kernel", TEXT, "gaussian", "How neighbours add to density.", ("gaussian", "cutoff")
-)
-
-CENTRE_OPTIONS = (
-    RHO_MIN,
-    DELTA_MIN,
-)
-
-
-def check_centre_options(settings: Settings) -> None:
-    if (settings[RHO_MIN] is None) != (settings[DELTA_MIN] is None):
-        raise DbclustError("rho_min and delta_min choose the centres together. Give both.")
-    if settings[RHO_MIN] is not None and settings[K] is not None:
-        raise DbclustError("k and rho_min with delta_min both choose the centres. Give one.")
-
-
-def _check(settings: Settings) -> None:
-    check_centre_options(settings)
-    if settings[DC] is not None and settings[P] != P.default:
-        raise DbclustError("p and dc both set the cutoff. Give one.")
+_BY_HAND = "rho_min and delta_min chose the centres, and every row follows its nearest denser row"
 
 
 def _fit(rows: Rows, settings: Settings, work: Work) -> Fit:
+    fit_at = _staged(rows, settings, work)
+    if settings[RHO_MIN] is None:
+        return fit_at(settings[K])
+    return _by_thresholds(fit_at(None).arrays, settings, fit_at, work)
+
+
+def recut(arrays: Arrays, rows: Rows, settings: Settings, work: Work) -> Fit:
+    """Other centres for a stored model's rows."""
+    if follows_parents(arrays):
+        if settings[RHO_MIN] is None:
+            return _by_gamma(arrays, settings[K])
+        return _by_thresholds(arrays, settings, lambda k: _by_gamma(arrays, k), work)
+    fit_at = _staged(rows, settings, work)
+    if settings[RHO_MIN] is None:
+        return fit_at(settings[K])
+    return _by_thresholds(arrays, settings, fit_at, work)
+
+
+def cut(arrays: Arrays, settings: Settings) -> Fit:
+    return _by_gamma(arrays, settings[K])
+
+
+def _staged(rows: Rows, settings: Settings, work: Work) -> Callable[[int | None], Fit]:
+    arrays = {"numbers": rows.numbers, "codes": rows.codes, "counts": rows.counts}
+    if settings[ROBUST]:
+        return _settled_peaks(rows, arrays, settings, work)
     with work.stage("index"):
         index = rows.index()
     with work.stage("cutoff"):
         cutoff = settings[DC] or choose_cutoff(rows, index, settings[P], settings[SEED], work)
     graph = decision_graph(rows, index, cutoff, settings[KERNEL], work)
-    arrays = {"numbers": rows.numbers, "codes": rows.codes, "counts": rows.counts}
-    return cut(arrays | graph._asdict() | {"cutoff": np.array([cutoff])}, settings)
+    arrays |= graph._asdict() | {"cutoff": np.array([cutoff])}
+    return lambda k: _by_gamma(arrays, k)
 
 
-def cut(arrays: Arrays, settings: Settings) -> Fit:
-    """Choose centres in a decision graph, fresh or stored."""
-    graph, notes = stored_graph(arrays), []
-    if settings[RHO_MIN] is not None:
-        centres = above_thresholds(graph, settings.required(RHO_MIN), settings.required(DELTA_MIN))
-    else:
-        centres = by_gamma(graph, settings[K] or knee(graph, arrays["counts"]))
-        if settings[K] is None:
-            notes.append(f"chose k = {len(centres)} at the knee of gamma")
-    arrays = arrays | {"centres": centres, "labels": follow_parents(graph.parent, centres)}
-    return Fit(len(centres), arrays, notes, (arrays["numbers"][centres], arrays["codes"][centres]))
+def _settled_peaks(
+    rows: Rows, arrays: Arrays, settings: Settings, work: Work
+) -> Callable[[int | None], Fit]:
+    """The default: clusters grow from the peaks, and the shared search settles their borders."""
+    prepared = prepare_for(rows, settings, work)
+    is_gaussian = settings[KERNEL] == "gaussian"
+    peaks = Peaks.of(prepared, settings[P], settings[DC], is_gaussian, settings[SEED], work)
+    fitter = Fitter(rows, prepared, peaks.seeds, settings, work)
+    space = peaks.rows.space
+    distance = recoding_arrays(prepared.rows.columns)
+    distance |= {"scales": space.number_weights, "weights": space.mismatch_weights}
+    arrays |= {DISTANCE + name: array for name, array in distance.items()}
+    arrays |= {"density": peaks.density, "cutoff": np.array([peaks.cutoff])}
+
+    def fit_at(k: int | None) -> Fit:
+        fit, labels = fitter.fit(k)
+        return _with_centres(
+            replace(fit, arrays=arrays | fit.arrays), peaks.centres(labels), labels
+        )
+
+    return fit_at
 
 
-def stored_graph(arrays: Arrays) -> DecisionGraph:
-    return DecisionGraph(*(arrays[name] for name in DecisionGraph._fields))
+def _by_gamma(arrays: Arrays, k: int | None) -> Fit:
+    graph = stored_graph(arrays)
+    centres = by_gamma(graph, k or knee(graph, arrays["counts"]))
+    notes = [] if k else [f"chose k = {len(centres)} at the knee of gamma"]
+    return _following_parents(arrays, graph, centres, notes)
 
 
-def stored_rows(arrays: Arrays, space: Space) -> Rows:
-    return Rows(arrays["numbers"], arrays["codes"], arrays["counts"], space)
+def _by_thresholds(
+    arrays: Arrays, settings: Settings, fit_at: Callable[[int | None], Fit], work: Work
+) -> Fit:
+    graph = stored_graph(arrays, work)
+    centres = above_thresholds(graph, settings.required(RHO_MIN), settings.required(DELTA_MIN))
+    if follows_parents(arrays):
+        return _following_parents(arrays, graph, centres, [])
+    fit = fit_at(len(centres))
+    if set(fit.arrays["centres"]) == set(centres):
+        return fit
+    return _following_parents(arrays, graph, centres, [_BY_HAND])
 
 
-def _assigner(arrays: Arrays, space: Space) -> Assigner:
-    return nearest_label(arrays["numbers"], arrays["codes"], arrays["labels"], space)
+def _following_parents(
+    arrays: Arrays, graph: DecisionGraph, centres: Array, notes: list[str]
+) -> Fit:
+    kept = {
+        name: arrays[name]
+        for name in arrays
+        if name in (*PER_ROW, "cutoff") or name.startswith(DISTANCE)
+    }
+    fit = Fit(len(centres), kept | graph._asdict(), notes)
+    return _with_centres(fit, centres, follow_parents(graph.parent, centres))
 
 
-def _present(arrays: Arrays, space: Space, extras: Arrays, work: Work) -> RowColumns:
-    density, delta, _ = stored_graph(arrays)
-    with work.stage("halo"):
-        cutoff = float(arrays["cutoff"][0])
-        is_halo = halo(stored_rows(arrays, space), cutoff, density, arrays["labels"], work)
-    is_centre = np.isin(np.arange(len(density)), arrays["centres"])
-    example = extras["example"]
-    in_sample = np.flatnonzero(example >= 0)[::-1]
-    first_copy = np.full(len(density), -1)
-    first_copy[example[in_sample]] = in_sample
-
-    def columns(rows: Array) -> Arrays:
-        at = example[rows]
-        stands_for_all = first_copy[at] == rows
-        values = {
-            "rho": density[at],
-            "delta": delta[at] * stands_for_all,
-            "gamma": density[at] * delta[at] * stands_for_all,
-            "is_centre": is_centre[at] & stands_for_all,
-            "is_halo": is_halo[at],
-        }
-        return {name: np.ma.MaskedArray(column, at < 0) for name, column in values.items()}
-
-    return columns
+def _with_centres(fit: Fit, centres: Array, labels: Array) -> Fit:
+    arrays = fit.arrays | {"centres": centres, "labels": labels}
+    return replace(
+        fit, arrays=arrays, centres=(arrays["numbers"][centres], arrays["codes"][centres])
+    )
 
 
 DPCM = Method(
     name="dpcm",
     summary="Density peaks on mixed data (DPC_M): clusters of any shape around dense rows.",
     fit=_fit,
-    assigner=_assigner,
-    own_options=(
-        P,
-        DC,
-        KERNEL,
-        *CENTRE_OPTIONS,
-        ROBUST,
-    ),
+    staged=_staged,
+    assigner=assigner,
+    own_options=(P, DC, KERNEL, *CENTRE_OPTIONS, ROBUST),
     row_columns={
         "rho": "DOUBLE",
         "delta": "DOUBLE",
@@ -131,7 +139,8 @@ DPCM = Method(
         "is_centre": "BOOLEAN",
         "is_halo": "BOOLEAN",
     },
-    present=_present,
-    check=_check,
-    without_rows=lambda arrays: None,
+    present=present,
+    check=check_options,
+    screens_columns=True,
+    without_rows=without_rows,
 )

@@ -37,7 +37,7 @@ def decision_graph(
         else:
             density = _sum_pairs(rows, _within_cutoff(rows, index, cutoff), False, work)
     with work.stage("delta"):
-        return DecisionGraph(density, *_nearest_denser(rows, index, density, work))
+        return DecisionGraph(density, *nearest_denser(rows, index, density, work))
 
 
 def halo(rows: Rows, cutoff: float, density: Array, labels: Array, work: Work) -> Array:
@@ -83,7 +83,7 @@ def _sum_pairs(rows: Rows, near: udfs.density.Neighbourhood, gaussian: bool, wor
     task = partial(udfs.density.density_share, near, gaussian)
     for share in work.map(task, _triangle_ranges(len(near.counts))):
         sums[-len(share) :] += share
-    return np.asarray(udfs.strips.by_row(near.index, sums, len(rows)) + rows.twins)
+    return np.asarray(udfs.strips.by_row(near.index, sums, len(rows)) + rows.copies)
 
 
 def _gaussian_density(rows: Rows, index: udfs.strips.Index, cutoff: float, work: Work) -> Array:
@@ -91,7 +91,7 @@ def _gaussian_density(rows: Rows, index: udfs.strips.Index, cutoff: float, work:
     near = _neighbourhood(rows, index, cutoff, 0.0)
     own_strip = near._replace(reach=np.full_like(near.reach, -1))
     sums = udfs.density.density_share(own_strip, True, (0, len(near.counts)))
-    sums[: len(rows)] += rows.twins[index.order[: len(rows)]]
+    sums[: len(rows)] += rows.copies[index.order[: len(rows)]]
     least = np.where(near.counts > 0, sums.reshape(near.counts.shape), np.inf).min(axis=1)
     least = np.maximum(least, _MIN_SINGLE_PRECISION_DENSITY)
     reach = cutoff * np.sqrt(np.log(rows.counts.sum() / _SKIPPED_DENSITY / least))
@@ -130,7 +130,7 @@ def _boxes_prune(searchable: udfs.nearest.Searchable) -> bool:
     return bool(left.mean() > budget / 3)
 
 
-def _nearest_denser(
+def nearest_denser(
     rows: Rows, index: udfs.strips.Index, density: Array, work: Work
 ) -> tuple[Array, Array]:
     by_density = np.argsort(-density, kind="stable")

@@ -8,7 +8,6 @@ import numpy as np
 
 from ...core.rows import Rows
 from ...core.work import Work
-from ..maxent.coding import evidence
 from .grid import ROWS_PER_CELL, Columns, Grid, bin_columns
 
 _MAX_COLUMNS = 256
@@ -37,7 +36,7 @@ class Subspace(NamedTuple):
 def rank_subspaces(rows: Rows, random: np.random.Generator, work: Work) -> list[Subspace]:
     """Subspaces in which every column depends on the others, best first. There may be none."""
     width = min(rows.numbers.shape[1] + rows.codes.shape[1], _MAX_COLUMNS)
-    some = evidence(rows, min(_MAX_ROWS, 2 * _PAIR_VISITS // width**2), random)
+    some = rows.evidence_sample(min(_MAX_ROWS, 2 * _PAIR_VISITS // width**2), random)
     return _best_first(_search(Grid(bin_columns(some), some.counts, work)))
 
 

@@ -62,10 +62,3 @@ def _damping(slots: Array, row_shares: Array) -> float:
     shares = np.bincount(slots, row_shares)
     spread = float(np.sqrt(shares * np.abs(1 - shares)).sum())
     return _WIDEST_COLUMN / max(_WIDEST_COLUMN, spread)
-
-
-def evidence(rows: Rows, most: int, random: np.random.Generator) -> Rows:
-    """A sample whose counts say how much was seen, up to `most`, and not what it stands for."""
-    sample = rows.subsample(most, random)
-    unit = max(sample.counts.sum() / most, sample.counts.min() if sample.is_sample else 1)
-    return replace(sample, counts=sample.counts / unit)

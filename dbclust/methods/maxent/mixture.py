@@ -16,7 +16,7 @@ from ...core.rows import Array, Rows
 from ...core.work import Work
 from ...udfs.coded import Coded, Costs, Moments
 from ..prototypes.search import kmeans
-from .coding import Problem, evidence
+from .coding import Problem
 from .partitions import cheapest, empty_moments, equal_cuts, moments_of, row_blocks
 
 _SAMPLE_ROWS = 3000
@@ -49,7 +49,7 @@ class Coder:
     @classmethod
     def of(cls, problem: Problem, random: np.random.Generator, work: Work) -> Self:
         rows, coding, coded = problem
-        some, space = evidence(rows, _SAMPLE_ROWS, random), rows.space
+        some, space = rows.evidence_sample(_SAMPLE_ROWS, random), rows.space
         numbers, slots = coding.apply(some.numbers, some.codes)
         gaps = [np.diff(np.unique(column)) for column in numbers.T]
         steps = np.array([np.median(gap) if len(gap) else 1.0 for gap in gaps], np.float64)

@@ -41,6 +41,13 @@ class Problem:
         weights = rows.space.category_weights**2 if weights is None else weights
         return cls(numbers, slots, rows.counts, origin, edges, weights)
 
+    @classmethod
+    def of_points(cls, points: Array, counts: Array) -> Self:
+        """The problem of k-means on numbers that are centred already."""
+        no_slots, origin = np.empty((len(points), 0), np.uint32), np.zeros(points.shape[1])
+        numbers = np.ascontiguousarray(points, np.float32)
+        return cls(numbers, no_slots, counts, origin, np.zeros(1, np.int64), np.empty(0))
+
     def __len__(self) -> int:
         return len(self.counts)
 

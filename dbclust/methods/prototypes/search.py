@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ... import udfs
 from ...core.errors import DbclustError
 from ...core.rows import Array, Rows
 from ...core.work import Work, ranges
@@ -17,6 +18,7 @@ _ROWS_PER_CLUSTER_FOR_STARTS = 50
 _ROWS_PER_TASK = 1 << 16
 _MAX_ITERATIONS = 300
 _SETTLED = 1e-5  # a relative fall in cost
+_ROUGHLY_SETTLED = 1e-3  # enough for a start
 _FINALISTS = 2
 _MAX_AUTOMATIC_CLUSTERS = 30
 _TRIES_PAST_THE_BEST_K = 5
@@ -87,7 +89,7 @@ def choose_k(
 def _start(
     problem: Problem, k: int, number: int, random: np.random.Generator, work: Work
 ) -> Solution:
-    sums = problem.sums_of_rows(_seed_rows(problem, k, random, work))
+    sums = problem.sums_of_rows(seed_rows(problem, k, random))
     if problem.fuzziness > 1 or (problem.use_modes and number % 2):
         weights = problem.weights / 2 if problem.use_modes else problem.weights
         as_kmeans = replace(problem, weights=weights, use_modes=False, fuzziness=1.0)
@@ -95,23 +97,26 @@ def _start(
     return refine(problem, sums, work)
 
 
-def _seed_rows(problem: Problem, k: int, random: np.random.Generator, work: Work) -> Array:
-    """Greedy k-means++: of a few rows drawn by their cost, the one that lowers the total most."""
-    tries = 2 + int(np.log(k))
-    chances, nearest = problem.counts, np.full((len(problem), 1), np.inf, np.float32)
-    chosen = np.empty(k, np.int64)
-    for cluster in range(k):
-        work.check()
-        ends = np.cumsum(chances)
-        drawn = np.searchsorted(
-            ends[:-1], random.random(tries if cluster else 1) * ends[-1], "right"
-        )
-        costs = problem.costs(problem.prototypes(problem.sums_of_rows(drawn)), len(drawn))
-        costs = np.minimum(costs, nearest)
-        best = np.einsum("r,rc->c", problem.counts, costs).argmin()
-        chosen[cluster], nearest = drawn[best], costs[:, best, None]
-        chances = problem.counts * nearest[:, 0]
-    return chosen
+def seed_rows(problem: Problem, k: int, random: np.random.Generator) -> Array:
+    """By greedy k-means++, with as many tries as scikit-learn takes."""
+    points = udfs.strips.Points(problem.numbers, problem.slots.view(np.int32))
+    # Two dummies differ where a category does.
+    weights = problem.weights * (1 if problem.use_modes else 2)
+    draws = random.random((k, 2 + int(np.log(k))))
+    return udfs.seeding.seed_rows(
+        udfs.strips.to_strips(points, weights), points, problem.counts, draws
+    )
+
+
+def lloyd(problem: Problem, seeds: Array, steps: int) -> tuple[float, Array]:
+    """The cost and the labels after at most that many iterations from these rows."""
+    prototypes = problem.prototypes(problem.sums_of_rows(seeds))
+    labels, sums = np.full(len(problem), -1, np.int32), problem.new_sums(len(seeds))
+    costs = np.empty((1, len(prototypes.means), udfs.lanes.WIDTH), np.float32)
+    rows = problem.numbers, problem.slots, problem.counts
+    model = problem.edges, problem.weights, problem.use_modes, *prototypes
+    cost, _ = udfs.prototypes.iterate(*rows, *model, labels, costs, sums, steps, _ROUGHLY_SETTLED)
+    return cost, labels
 
 
 def refine(problem: Problem, sums: Array, work: Work, spread: bool = False) -> Solution:

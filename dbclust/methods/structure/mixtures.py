@@ -1,0 +1,162 @@
+"""The best mixture for each k, and whether its clusters are groups or a division of a continuum."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from ... import udfs
+from ...core.agreement import adjusted_rand, overlap
+from ...core.rows import Array
+from ...core.work import Work
+from .columns import Recoded
+from .mixture import price_per_cluster, run_em, valleys
+from .starts import Starts
+
+# The share of each covariance that a mixture keeps. With nearly all of it, a cluster must stand
+# apart from what correlation explains. With little, clusters follow the columns' common factors.
+_GROUPS, _DIVISION = 0.85, 0.3
+MIN_GAIN = 0.03  # nats a row; one cloud of skewed, correlated numbers reaches 0.02
+DEEP = 0.65  # the valley between normal clusters 3.5 deviations apart, in some hundred rows
+MOST = 0.6  # of what twice as many clusters gain
+_ELBOW = 0.1  # what one more cluster gains, over what each so far has
+_SPARE = 0.5
+_STRONG_GAIN = 0.8
+_VALLEY_SAY = 0.5  # the share of its gain that a mixture forfeits for having no valley
+_MIN_ROWS = 5  # fewer are outliers, not a group
+_MIN_SEGMENT = 0.02  # of the rows, in a division
+_CRUMB, _GIANT = 0.015, 0.75  # shares of the rows
+_SAME_PARTITION = 0.65  # adjusted Rand index
+_MOSTLY_AMOUNTS = 0.75
+_ROUGH_STEPS = 8
+
+
+@dataclass(frozen=True)
+class Mixture:
+    rows: Recoded
+    outcome: "udfs.mixture.Outcome"
+    coupling: float
+    is_settled: bool  # or it only keeps the borders of its start
+    gain: float  # in likelihood over one cluster, less the price of the parameters; nats a row
+
+    @property
+    def k(self) -> int:
+        return len(self.outcome.sums)
+
+    @cached_property
+    def sizes(self) -> Array:
+        return np.bincount(self.outcome.labels, self.rows.counts, self.k)
+
+    @cached_property
+    def valleys(self) -> Array:
+        return valleys(self.rows, self.outcome)
+
+    @property
+    def is_distinct(self) -> bool:
+        """Whether a valley parts every two clusters."""
+        return bool(self.gain > MIN_GAIN and self.valleys.max() < DEEP)
+
+    @property
+    def is_balanced(self) -> bool:
+        shares = self.sizes / self.rows.total
+        return bool(shares.min() > _CRUMB and shares.max() < _GIANT)
+
+    def labels_of(self, rows: Recoded) -> Array:
+        return udfs.mixture.classify(self.outcome.costs, rows.amounts, rows.cells)[0]
+
+    @property
+    def worth(self) -> float:
+        return self.gain - self.outcome.overlap
+
+
+def _worth_with_valleys(found: Mixture) -> float:
+    return float(found.worth - _VALLEY_SAY * abs(found.gain) * found.valleys.max())
+
+
+@dataclass(frozen=True)
+class Mixtures:
+    rows: Recoded
+    starts: Starts
+    work: Work
+    _groups: dict[int, Mixture] = field(default_factory=dict)
+    _rough: dict[tuple[int, int], Mixture] = field(default_factory=dict)
+    _divisions: dict[int, Mixture] = field(default_factory=dict)
+
+    def at(self, k: int) -> Mixture:
+        """Groups if the table has k of them, and else a division. A cluster may be empty."""
+        groups = self.groups(k)
+        if self.is_natural(groups):
+            return groups
+        division = self.division(k)
+        # Covariances settle borders better, unless they leave categories alone to draw them.
+        if self.rows.amounts.shape[1] < _MOSTLY_AMOUNTS * len(self.rows.columns.weights):
+            return division
+        for rival in groups, self.fit(division.outcome.sums, _GROUPS):
+            table = overlap(division.outcome.labels, rival.outcome.labels, self.rows.counts)
+            is_even = rival.sizes.min() >= min(division.sizes.min(), self._min_segment(k)) / 2
+            if is_even and adjusted_rand(table) > _SAME_PARTITION:
+                return rival
+        return division
+
+    def is_natural(self, found: Mixture) -> bool:
+        """Whether these are the table's own groups: they are clear, and more would add little."""
+        if found.gain < MIN_GAIN or not found.sizes.all():
+            return False
+        finer = self._finer(found.k)
+        if found.gain < MOST * max((each.gain for each in finer), default=0):
+            return False
+        # Half the price is what chance gains, and what is beyond chance shows a continuum.
+        spare = _SPARE * price_per_cluster(self.rows)
+        slopes = ((each.gain - found.gain) / (each.k - found.k) + spare for each in finer)
+        is_elbow = max(slopes, default=0) < _ELBOW * found.gain / (found.k - 1)
+        if is_elbow and found.gain > _STRONG_GAIN:
+            return True
+        return (is_elbow or found.is_balanced) and found.is_distinct
+
+    def _finer(self, k: int) -> list[Mixture]:
+        """Rough fits of a few more clusters, and of twice as many."""
+        keys = [(count, self.starts.piece_count(k)) for count in (k + 2, 2 * k + 2)]
+        for key in keys:
+            if key not in self._rough and (sums := self.starts.from_pieces(*key)) is not None:
+                self._rough[key] = self.fit(sums, _GROUPS, _ROUGH_STEPS)
+        return [self._rough[key] for key in keys if key in self._rough]
+
+    def groups(self, k: int) -> Mixture:
+        if k not in self._groups:
+            min_rows = min(_MIN_ROWS, self.rows.total / k / 4)
+            fits = self._filled(self.starts.all(k), _GROUPS, min_rows)
+            best = max(each.worth for each in fits)
+            # Only mixtures that could still win are searched for valleys, and equal ones once.
+            close = (each for each in fits if each.worth >= best - _VALLEY_SAY * abs(best))
+            first, *rivals = {round(each.worth, 3): each for each in close}.values()
+            self._groups[k] = max([first, *rivals], key=_worth_with_valleys) if rivals else first
+        return self._groups[k]
+
+    def division(self, k: int) -> Mixture:
+        if k not in self._divisions:
+            start = self.starts.along_shared_directions(k)
+            self._divisions[k] = self._filled([start], _DIVISION, self._min_segment(k))[0]
+        return self._divisions[k]
+
+    def fit(self, sums: Array, coupling: float, steps: int = 30, by_size: bool = True) -> Mixture:
+        self.work.check()
+        outcome = run_em(self.rows, sums, coupling, steps, by_size)
+        price = (len(sums) - 1) * price_per_cluster(self.rows)
+        return Mixture(
+            self.rows, outcome, coupling, steps > 1, outcome.likelihood - self._baseline - price
+        )
+
+    @cached_property
+    def _baseline(self) -> float:
+        return run_em(self.rows, self.rows.sums(np.zeros(len(self.rows)), 1), _GROUPS, 1).likelihood
+
+    def _min_segment(self, k: int) -> float:
+        return self.rows.total * min(_MIN_SEGMENT, 0.2 / k)
+
+    def _filled(self, starts: list[Array], coupling: float, min_rows: float) -> list[Mixture]:
+        """Those that leave no cluster too small; on one cloud, only the starts' own borders do."""
+        fits = [self.fit(sums, coupling) for sums in starts]
+        if not any(each.sizes.min() >= min_rows for each in fits):
+            fits += [self.fit(sums, coupling, 1, by_size=False) for sums in starts]
+        enough = min(min_rows, max(each.sizes.min() for each in fits))
+        return [each for each in fits if each.sizes.min() >= enough]

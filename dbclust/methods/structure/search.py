@@ -1,0 +1,158 @@
+"""The clusters for a given k, the k itself, and whether the table has clusters at all."""
+
+from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.rows import Array
+from .graph import roots
+from .mixture import merge_down
+from .mixtures import DEEP, MIN_GAIN, MOST, Mixture, Mixtures
+from .shapes import Terrain
+
+_ALWAYS_TRIED = 8
+_TRIES_PAST_THE_CUT = 3  # the graph lumps groups that only categories tell apart
+_MAX_CHOSEN = 100
+_GROWTH = 1.5  # of k, while ever more distinct groups turn up
+_THRIFT = 0.25  # a mixture's worth is divided by k to this power
+_HANDFUL = (4, 5, 6)
+_LEAKIER = 3.0  # a cut is made to leak least, so even on blobs a mixture leaks twice as much
+_SAME_LABELS = 0.99  # the share of a cut's labels that flat borders must give to stand for it
+
+
+class Verdict(Enum):
+    GROUPS = "distinct groups"
+    OVERLAP = "some gaps, and otherwise a continuum"
+    CLOUD = "one cloud"
+
+
+class Clusters(NamedTuple):
+    """A mixture, or else a cut of the graph that no flat borders can draw."""
+
+    k: int
+    mixture: Mixture | None
+    cut: Array | None = None
+
+
+@dataclass(frozen=True)
+class Search:
+    mixtures: Mixtures
+    terrain: Terrain | None
+
+    def at(self, k: int) -> Clusters:
+        mixture = self.mixtures.at(k)
+        cut = self._better_cut(mixture)
+        if cut is None:
+            return Clusters(k, mixture)
+        start = self.mixtures.starts.from_graph(k)
+        assert self.terrain and start is not None
+        flat = self.mixtures.fit(start, 1.0, steps=1)
+        is_flat = (flat.labels_of(self.terrain.rows) == cut).mean() >= _SAME_LABELS
+        return Clusters(k, flat) if is_flat else Clusters(k, None, cut)
+
+    @cached_property
+    def natural_k(self) -> int | None:
+        """How many groups the table has; None if it has no clear number."""
+        terrain, mixtures = self.terrain, self.mixtures
+        cut_k = terrain.graph.clearest_k(_MAX_CHOSEN) if terrain else None
+        if terrain and cut_k and not terrain.may_hold_shapes:
+            cut_k = cut_k if terrain.graph.is_clear(cut_k) else None
+        first = cut_k if terrain and cut_k and terrain.may_hold_shapes else 2
+        ks = {*range(first, max(_ALWAYS_TRIED, first + _TRIES_PAST_THE_CUT) + 1), cut_k or first}
+        tried = [mixtures.groups(k) for k in sorted(ks) if k <= len(mixtures.rows)]
+        tried += self._many_groups(tried[-1]) if tried else []
+        ceiling = max((each.gain for each in tried), default=0.0)
+        natural = (
+            each for each in tried if each.gain > MOST * ceiling and mixtures.is_natural(each)
+        )
+        best = max(natural, key=_thrifty_worth, default=None)
+        if not (terrain and cut_k and terrain.may_hold_shapes):
+            return best and best.k
+        return best.k if best and best.is_distinct and self._better_cut(best) is None else cut_k
+
+    def convenient_k(self) -> int:
+        """Of a handful, the number of segments that are all of some size and gain most."""
+        rows = self.mixtures.rows
+        divisions = [self.mixtures.division(k) for k in _HANDFUL if 2 * k <= len(rows)]
+        if not divisions:
+            return min(2 + (len(rows) > 5), len(rows))
+        least = min(each.outcome.likelihood for each in divisions)
+        floor = self.mixtures.fit(rows.sums(np.zeros(len(rows)), 1), divisions[0].coupling, 1)
+        floor_likelihood = min(floor.outcome.likelihood, least - 1e-9)
+        return max(
+            divisions,
+            key=lambda each: (
+                each.is_balanced,
+                (each.outcome.likelihood - floor_likelihood) / np.sqrt(each.k),
+            ),
+        ).k
+
+    def verdict(self, k: int) -> Verdict:
+        mixtures, terrain = self.mixtures, self.terrain
+        is_shapely = terrain is not None and terrain.may_hold_shapes
+        if terrain and is_shapely and terrain.graph.is_clear(k):
+            return Verdict.GROUPS
+        groups = mixtures.groups(k)
+        is_natural = mixtures.is_natural(groups)
+        if (is_natural or mixtures.division(k).is_distinct) and self._beats_one_cloud(groups):
+            return Verdict.GROUPS
+        # A k that suits the table badly is no sign that it has no clusters.
+        cut_k = terrain.graph.clearest_k(_MAX_CHOSEN) if terrain else None
+        if terrain and cut_k and terrain.graph.is_clear(cut_k):
+            return Verdict.OVERLAP
+        others = (each for each in dict.fromkeys((k, 2, 3, 5, 8)) if each <= len(mixtures.rows))
+        for found in map(mixtures.groups, others):
+            if _has_gap(found) and self._beats_one_cloud(found):
+                return Verdict.OVERLAP
+        return Verdict.CLOUD
+
+    def _many_groups(self, found: Mixture) -> list[Mixture]:
+        """While groups stay distinct and more gain more, look further; then merge the spare ones."""
+        mixtures, start = self.mixtures, found
+        while found.is_distinct and found.k < min(_MAX_CHOSEN, len(mixtures.rows) // 10):
+            finer = mixtures.groups(min(int(_GROWTH * found.k), _MAX_CHOSEN))
+            if finer.gain <= found.gain:
+                break
+            found = finer
+        if found is start:
+            return []
+        merged = merge_down(mixtures.rows, found.outcome.sums, found.coupling)
+        fits = (mixtures.fit(sums, found.coupling, 1) for sums in merged if len(sums) > start.k)
+        return [mixtures.groups(max(fits, key=_thrifty_worth).k)]
+
+    def _better_cut(self, mixture: Mixture) -> Array | None:
+        terrain = self.terrain
+        if not (terrain and terrain.may_hold_shapes and terrain.graph.is_likely(mixture.k)):
+            return None
+        graph = terrain.graph
+        cut = graph.cut(mixture.k)
+        assert cut is not None
+        return (
+            cut
+            if graph.leak(mixture.labels_of(terrain.rows)) > _LEAKIER * graph.leak(cut)
+            else None
+        )
+
+    def _beats_one_cloud(self, found: Mixture) -> bool:
+        """Both keep all their covariances here, so that correlation earns nothing."""
+        rows, fit = self.mixtures.rows, self.mixtures.fit
+        cloud = fit(rows.sums(np.zeros(len(rows)), 1), 1.0, 1)
+        return fit(found.outcome.sums, 1.0, 5).gain - cloud.gain > MIN_GAIN
+
+
+def _thrifty_worth(found: Mixture) -> float:
+    return float(found.worth / (found.k**_THRIFT if found.worth > 0 else 1))
+
+
+def _has_gap(found: Mixture) -> bool:
+    """Whether deep valleys part some clusters from all the others."""
+    is_joined = (found.valleys >= DEEP) | np.eye(found.k, dtype=bool)
+    parts = np.arange(found.k)
+    while not np.array_equal(
+        joined := roots(np.where(is_joined, parts, found.k).min(axis=1)), parts
+    ):
+        parts = joined
+    return bool(parts.any())
