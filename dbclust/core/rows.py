@@ -85,8 +85,6 @@ class Rows:
         """Per row, how many others equal it."""
         return self.counts - self.one_row
 
-    twins = copies
-
     @property
     def exact(self) -> "udfs.distance.ExactRows":
         return self.space.exact(self.numbers, self.codes)

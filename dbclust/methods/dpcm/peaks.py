@@ -76,7 +76,7 @@ class Peaks:
 
     @cached_property
     def _prominence(self) -> Array:
-        """delta times the root of the rows that flow to a peak. rho * delta would favour outliers."""
+        """delta times the root of the rows that flow to a peak; rho * delta favours outliers."""
         by_density = np.argsort(-self.density[self.searched], kind="stable")
         rows = self.rows.take(self.searched[by_density])
         points = udfs.strips.to_points(rows.numbers, rows.codes, np.zeros(rows.numbers.shape[1]))

@@ -114,7 +114,7 @@ def lloyd(problem: Problem, seeds: Array, steps: int) -> tuple[float, Array]:
     labels, sums = np.full(len(problem), -1, np.int32), problem.new_sums(len(seeds))
     costs = np.empty((1, len(prototypes.means), udfs.lanes.WIDTH), np.float32)
     rows = problem.numbers, problem.slots, problem.counts
-    model = problem.edges, problem.weights, problem.use_modes, *prototypes
+    model = problem.edges, problem.weights, problem.use_modes, prototypes.means, prototypes.table
     cost, _ = udfs.prototypes.iterate(*rows, *model, labels, costs, sums, steps, _ROUGHLY_SETTLED)
     return cost, labels
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -56,7 +56,7 @@ class Columns:
     def recoding(self) -> "udfs.recoding.Recoding":
         curves = self.curves.values()
 
-        def padded(lists: list[Array] | list[tuple[float, ...]], fill: float) -> Array:
+        def padded(lists: list[Any], fill: float) -> Array:
             table = np.full((len(lists), max([1, *map(len, lists)])), fill)
             for row, values in zip(table, lists, strict=True):
                 row[: len(values)] = values

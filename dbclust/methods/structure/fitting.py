@@ -73,14 +73,14 @@ class Fitter:
             return self._checked(1, mixture_arrays(rows.columns, costs, 1), [])
         found = self.search.at(k)
         if found.mixture is None:
-            assert self.search.terrain and found.cut is not None
+            assert self.search.terrain
+            assert found.cut is not None
             return self._checked(
                 k, summary_arrays(self.search.terrain.summarise(found.cut)), [notes.SHAPES]
             )
-        for costs in self._polished(found.mixture), found.mixture.outcome.costs:
-            if costs is not None and (
-                fit := self._checked(k, mixture_arrays(rows.columns, costs, k), [notes.MIXTURE])
-            ):
+        for rule in self._polished(found.mixture), found.mixture.outcome.costs:
+            arrays = None if rule is None else mixture_arrays(rows.columns, rule, k)
+            if arrays and (fit := self._checked(k, arrays, [notes.MIXTURE])):
                 return fit
         return None
 

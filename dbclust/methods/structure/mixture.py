@@ -15,7 +15,7 @@ _STEPS_BETWEEN_MEANS = 6  # bins of a histogram, of which two make a window
 def run_em(
     rows: Recoded, sums: Array, coupling: float, steps: int = 30, by_size: bool = True
 ) -> "udfs.mixture.Outcome":
-    """`coupling` is the share of each covariance that is kept; `by_size` lets large clusters draw rows."""
+    """`coupling` is the share of each covariance kept; `by_size` lets large clusters draw rows."""
     margins = rows.margins._replace(
         coupling=rows.margins.coupling * coupling, size_weight=float(by_size)
     )

@@ -23,7 +23,7 @@ _ELBOW = 0.1  # what one more cluster gains, over what each so far has
 _SPARE = 0.5
 _STRONG_GAIN = 0.8
 _VALLEY_SAY = 0.5  # the share of its gain that a mixture forfeits for having no valley
-_MIN_ROWS = 5  # fewer are outliers, not a group
+MIN_ROWS = 5  # fewer are outliers, not a group
 _MIN_SEGMENT = 0.02  # of the rows, in a division
 _CRUMB, _GIANT = 0.015, 0.75  # shares of the rows
 _SAME_PARTITION = 0.65  # adjusted Rand index
@@ -123,7 +123,7 @@ class Mixtures:
 
     def groups(self, k: int) -> Mixture:
         if k not in self._groups:
-            min_rows = min(_MIN_ROWS, self.rows.total / k / 4)
+            min_rows = min(MIN_ROWS, self.rows.total / k / 4)
             fits = self._filled(self.starts.all(k), _GROUPS, min_rows)
             best = max(each.worth for each in fits)
             # Only mixtures that could still win are searched for valleys, and equal ones once.

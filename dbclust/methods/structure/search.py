@@ -10,7 +10,7 @@ import numpy as np
 from ...core.rows import Array
 from .graph import roots
 from .mixture import merge_down
-from .mixtures import DEEP, MIN_GAIN, MOST, Mixture, Mixtures
+from .mixtures import MIN_GAIN, MIN_ROWS, MOST, Mixture, Mixtures
 from .shapes import Terrain
 
 _ALWAYS_TRIED = 8
@@ -19,6 +19,7 @@ _MAX_CHOSEN = 100
 _GROWTH = 1.5  # of k, while ever more distinct groups turn up
 _THRIFT = 0.25  # a mixture's worth is divided by k to this power
 _HANDFUL = (4, 5, 6)
+_GAP = 0.5  # deeper than a valley need be, since chance gets many tries at one
 _LEAKIER = 3.0  # a cut is made to leak least, so even on blobs a mixture leaks twice as much
 _SAME_LABELS = 0.99  # the share of a cut's labels that flat borders must give to stand for it
 
@@ -48,7 +49,8 @@ class Search:
         if cut is None:
             return Clusters(k, mixture)
         start = self.mixtures.starts.from_graph(k)
-        assert self.terrain and start is not None
+        assert self.terrain
+        assert start is not None
         flat = self.mixtures.fit(start, 1.0, steps=1)
         is_flat = (flat.labels_of(self.terrain.rows) == cut).mean() >= _SAME_LABELS
         return Clusters(k, flat) if is_flat else Clusters(k, None, cut)
@@ -57,6 +59,8 @@ class Search:
     def natural_k(self) -> int | None:
         """How many groups the table has; None if it has no clear number."""
         terrain, mixtures = self.terrain, self.mixtures
+        if self._is_few_repeated_rows:
+            return len(mixtures.rows)
         cut_k = terrain.graph.clearest_k(_MAX_CHOSEN) if terrain else None
         if terrain and cut_k and not terrain.may_hold_shapes:
             cut_k = cut_k if terrain.graph.is_clear(cut_k) else None
@@ -70,7 +74,7 @@ class Search:
         )
         best = max(natural, key=_thrifty_worth, default=None)
         if not (terrain and cut_k and terrain.may_hold_shapes):
-            return best and best.k
+            return best.k if best else None
         return best.k if best and best.is_distinct and self._better_cut(best) is None else cut_k
 
     def convenient_k(self) -> int:
@@ -92,6 +96,8 @@ class Search:
 
     def verdict(self, k: int) -> Verdict:
         mixtures, terrain = self.mixtures, self.terrain
+        if self._is_few_repeated_rows:
+            return Verdict.GROUPS
         is_shapely = terrain is not None and terrain.may_hold_shapes
         if terrain and is_shapely and terrain.graph.is_clear(k):
             return Verdict.GROUPS
@@ -109,8 +115,14 @@ class Search:
                 return Verdict.OVERLAP
         return Verdict.CLOUD
 
+    @property
+    def _is_few_repeated_rows(self) -> bool:
+        """Then each is a group, though a mixture sees only ties."""
+        rows = self.mixtures.rows
+        return len(rows) <= _ALWAYS_TRIED and rows.counts.min() >= MIN_ROWS
+
     def _many_groups(self, found: Mixture) -> list[Mixture]:
-        """While groups stay distinct and more gain more, look further; then merge the spare ones."""
+        """Look further while groups stay distinct and more gain more; then merge the spare."""
         mixtures, start = self.mixtures, found
         while found.is_distinct and found.k < min(_MAX_CHOSEN, len(mixtures.rows) // 10):
             finer = mixtures.groups(min(int(_GROWTH * found.k), _MAX_CHOSEN))
@@ -149,7 +161,7 @@ def _thrifty_worth(found: Mixture) -> float:
 
 def _has_gap(found: Mixture) -> bool:
     """Whether deep valleys part some clusters from all the others."""
-    is_joined = (found.valleys >= DEEP) | np.eye(found.k, dtype=bool)
+    is_joined = (found.valleys >= _GAP) | np.eye(found.k, dtype=bool)
     parts = np.arange(found.k)
     while not np.array_equal(
         joined := roots(np.where(is_joined, parts, found.k).min(axis=1)), parts

@@ -54,7 +54,7 @@ class Starts:
         return self._shared[k]
 
     def across_all_directions(self, k: int) -> Array:
-        """With the first directions equally wide: one common factor, such as size, hides nothing."""
+        """With the first directions equally wide, a common factor such as size hides nothing."""
         return self._grown(self._view.stressed(k, -1.0)[:, :k], k)
 
     def piece_count(self, k: int) -> int:
