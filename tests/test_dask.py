@@ -242,6 +242,34 @@ def test_a_list_of_files_with_odd_names(client, plain, tmp_path, monkeypatch):
     np.testing.assert_array_equal(written_labels(result, "segment"), expected.labels)
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"row_weight": "w"},
+        {"row_weight": "w", "sample": 100, "scale": "log"},
+        {"min_size": 0.25},
+        {"ordinal": {"plan": ["Basic", "Silver", "Gold"]}, "cyclic": {"hour": 24}},
+        {"geo": ["lat", "lon"], "sample": 100},
+    ],
+)
+def test_weights_sizes_and_kinds_of_column(client, tmp_path, options):
+    columns, segment = segments(300)
+    random = np.random.default_rng(0)
+    columns |= {
+        "w": random.integers(4, size=300) / 4,
+        "hour": (23 + 8 * segment + 2 * random.random(300)) % 24,
+        "lat": 20 * segment + random.random(300),
+        "lon": random.random(300),
+        "tags": [["a", f"t{each}"] for each in segment],
+        "vector": (np.eye(3)[segment] + random.random((300, 3)) / 5).tolist(),
+    }
+    folder = write_files(tmp_path / "in", pa.table(columns), 2)
+    result = cluster(client, folder, tmp_path / "out", method="kmeans", k=3, **options)
+    expected = dbclust.kmeans(None, f"{folder}/*.parquet", 3, write=False, **options)
+    np.testing.assert_array_equal(written_labels(result), expected.labels)
+    assert result.summary.equals(expected.summary)
+
+
 def test_ids_follow_an_earlier_column(client, tmp_path):
     columns, segment = segments(600)
     folder = write_files(tmp_path / "in", pa.table(columns | {"before": 7 - segment}), 2)

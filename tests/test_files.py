@@ -2,6 +2,8 @@
 
 import csv
 import io
+import os
+import shlex
 import subprocess
 import sys
 from datetime import date, timedelta
@@ -150,6 +152,11 @@ def test_a_database_from_the_command_line(tmp_path, capfd):
         "--robust",
         "false",
     ]
+    assert main(["run", database, "--table", "t", *options]) == 1
+    assert "--with-rows" in capfd.readouterr().err
+    with dbclust.connect(database) as con:
+        assert "cluster" not in column_names(con, "t")
+    options.append("--with-rows")
     assert main(["run", database, "--table", "t", *options]) == 0
     assert (
         main(["sql", database, "CALL kmeans('t', label_column := 'other'); FROM cluster_models()"])
@@ -215,3 +222,35 @@ def test_out_reads_a_view_once(con, tmp_path):
         len(con.execute("SELECT DISTINCT x > 5, cluster FROM read_parquet(?)", [out]).fetchall())
         == 2
     )
+
+
+def test_flags_for_groups_and_kinds_of_column(tmp_path, capsys):
+    rows = (
+        f"{region},{size},{hour},{lat},{lat + 1},{1 + row % 2},{size == 'L'}\n"
+        for region in ("north", "south")
+        for size, hour, lat in (("S", 23, 10), ("S", 1, 11), ("L", 11, 50), ("L", 13, 51))
+        for row in range(4)
+    )
+    path = saved(tmp_path, 'region,size,"hour, local",lat,lon,w,churn\n' + "".join(rows))
+    flags = shlex.split(
+        "--method kmeans --k 2 --group-by region --ordinal 'size=S<M<L' --geo lat --geo lon "
+        """--cyclic '"hour, local"=24' --row-weight w --min-size 2 --exclude churn """
+        "--outcomes churn --title Shops"
+    )
+    files = ["--report", f"{tmp_path}/r.html", "--save-model", f"{tmp_path}/m.dbclust"]
+    assert main(["run", path, *flags, *files]) == 0
+    north, south = capsys.readouterr().out.split("region = south")
+    assert "region = north" in north
+    assert all("size=S, hour, local=0," in each for each in (north, south))
+    page = (tmp_path / "r.html").read_text("utf-8")
+    assert "Shops" in page
+    assert "churn" in page
+    assert main(["predict", f"{tmp_path}/m.dbclust", path]) == 0
+    labelled = csv.DictReader(io.StringIO(capsys.readouterr().out))
+    assert len({(row["region"], row["size"], row["cluster"]) for row in labelled}) == 4
+
+
+def test_a_narrow_console_gets_plain_letters():
+    command = [sys.executable, "-m", "dbclust", "sql", ":memory:", "SELECT 'Köln 東京' AS town"]
+    shown = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert "| Köln ?? |" in shown.decode("cp1252")

@@ -344,7 +344,8 @@ def test_the_model_decides_how_a_batch_is_read(con, levels, options, batch, expe
 
 def test_out_keeps_a_column_that_has_the_labels_name(capsys):
     write("t.csv", "x,Cluster,dbclust_previous_cluster", ["1,prod,a", "9,test,b", "9,test,c"])
-    assert main(["run", "t.csv", "--k", "2", "--out", "o.csv", "--save-model", "m.dbclust"]) == 0
+    fit = ["run", "t.csv", "--method", "kmeans", "--k", "2"]
+    assert main([*fit, "--out", "o.csv", "--save-model", "m.dbclust"]) == 0
     kept = "dbclust_previous_dbclust_previous_Cluster"
     assert f"kept the input's column Cluster as {kept}" in capsys.readouterr().out
     with open("o.csv") as out:

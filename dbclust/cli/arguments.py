@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 from ..core.errors import DbclustError
-from ..core.options import LABEL_COLUMN, OUTCOMES, OVERWRITE, SOURCE_OPTIONS
+from ..core.options import LABEL_COLUMN, OUTCOMES, OVERWRITE, SOURCE_OPTIONS, WITH_ROWS
 from ..core.settings import (
     BOOLEAN,
     INTEGER,
@@ -155,6 +155,7 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     for each_option in (OUTCOMES, TITLE):
         _add_option(run, each_option, " For --report.")
     run.add_argument("--save-model", help="Write the model to a file, for `dbclust predict`.")
+    _add_option(run, WITH_ROWS, " For --save-model.")
     for name, option in METHOD_OPTIONS.items():
         takers = [
             each.name for each in METHODS.values() if name in (o.name for o in each.own_options)

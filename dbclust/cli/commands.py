@@ -20,7 +20,7 @@ from ..core.query import literal
 from ..functions import predicting
 from ..functions.report.page import page_template
 from ..methods import METHODS
-from ..models.files import read_model
+from ..models.files import read_model, write_model
 from ..source.saving import require_format
 from .arguments import METHOD_OPTIONS, flag
 from .inputs import open_input
@@ -51,8 +51,11 @@ def run(given: Namespace) -> None:
         page_template()  # fails before anything is written
     elif given.outcomes or given.title:
         raise DbclustError("--outcomes and --title are for the report. Add --report FILE.")
+    if given.with_rows and not given.save_model:
+        raise DbclustError("--with-rows is for a model file. Add --save-model FILE.")
     writes = given.table is not None and not given.out
-    with open_input(given, writes) as opened, ExitStack() as outputs:
+    # The table's labels are committed, and the files appear, only once every output is complete.
+    with ExitStack() as outputs, open_input(given, writes) as opened, opened.session.transaction():
 
         def output(path: str) -> Path:
             return outputs.enter_context(new_file(path, given.overwrite))
@@ -69,7 +72,7 @@ def run(given: Namespace) -> None:
                 output(given.report), title=given.title, outcomes=given.outcomes, rows=rows
             )
         if given.save_model:
-            result.export(given.save_model, given.overwrite)
+            write_model(con, result.model, output(given.save_model), False, bool(given.with_rows))
     print(summary_text(result.model, notes))
 
 

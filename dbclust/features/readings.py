@@ -8,7 +8,6 @@ from decimal import Context, Decimal
 
 from ..core.query import literals
 from ..source.relation import Column
-from .spellings import MARKERS as MARKERS
 from .spellings import SPACES, parse_sql, plain_number_sql
 
 INTEGER_TYPES = frozenset(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from os import PathLike, fspath
-from typing import Any, Self
+from typing import Self
 
 import duckdb
 import numpy as np
@@ -111,8 +111,9 @@ def _text_file(source: Source, has_decimal_points: bool) -> TextFile:
         replace(column, name=shown[int(column.name.removeprefix(WRITTEN))].name)
         for column in source.columns[len(shown) :]
     )
-    facts: dict[str, Any] = {"written": written, "has_decimal_points": has_decimal_points}
-    return TextFile(source.session, source.name, source.relation, shown, None, True, **facts)
+    return TextFile(
+        source.session, source.name, source.relation, shown, None, written, has_decimal_points
+    )
 
 
 def _open_frame(session: Session, frame: object, predicate: str | None) -> Source:

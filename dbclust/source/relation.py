@@ -55,7 +55,6 @@ class Source:
     relation: str  # every row: row_key (rising in source order), chosen, c0, c1, ...
     columns: tuple[Column, ...]
     entry: CatalogEntry | None = None
-    is_text_file: bool = False
 
     @property
     def rows(self) -> str:
