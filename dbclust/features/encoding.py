@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..core.options import CATEGORICAL, COLUMNS, CYCLIC, EXCLUDE, GEO, NUMERICAL, ORDINAL
 from ..core.rows import Array, Space
@@ -62,9 +63,7 @@ class Feature:
             return self.coder.gaps(own)
         if isinstance(self.coder, Number):
             return np.asarray(own[0].is_null())
-        blank = pa.array([""], self.coder.keys.type)
-        only_blank = replace(self.coder, keys=blank, spellings=pa.nulls(1, blank.type))
-        return np.asarray(only_blank.codes(own[0]) == 0)
+        return _category_gaps(self.coder, own[0])
 
     def check(self, source: Source) -> None:
         """Refuse values that the feature cannot have."""
@@ -72,6 +71,14 @@ class Feature:
             self.coder.check(source)
         elif isinstance(self.coder, Number) and self.coder.levels:
             check_levels(source, source.column(self.name, "the model"), self.coder.levels)
+
+
+def _category_gaps(category: Category, texts: pa.Array) -> Array:
+    keys, spellings = category.keys, category.spellings
+    if (blank := pc.index(keys, "").as_py()) < 0:  # the fit saw no gap
+        blank, keys = len(keys), pa.concat_arrays([keys, pa.array([""], keys.type)])
+        spellings = pa.concat_arrays([spellings, pa.nulls(1, spellings.type)])
+    return np.asarray(replace(category, keys=keys, spellings=spellings).codes(texts) == blank)
 
 
 @dataclass(frozen=True)
