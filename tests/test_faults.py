@@ -66,7 +66,7 @@ def test_a_signal_at_any_moment_leaves_all_old_or_all_new(labelled_database, tmp
     # Each victim is forked from a process whose kernels are loaded and that has no thread running.
     code = f"""
         import os, sys, threading, pyarrow as pa, dbclust
-        dbclust.dpcm(None, pa.table({{"x": [1.5, 2, 9]}}), 2).model.baseline
+        dbclust.dpcm(None, pa.table({{"x": [1.5, 2, 9]}}), 2).model.only.baseline
         for thread in threading.enumerate()[1:]:
             thread.join()
         for path in sys.stdin:

@@ -10,7 +10,6 @@ from collections.abc import Sequence
 import pyarrow as pa
 
 from ..core import defaults
-from ..core.errors import DbclustError
 from ..core.executor import Executor
 
 _CHANGED = re.compile(r"\b(UHUGEINT|TIME WITH TIME ZONE|BIT)\b")
@@ -49,10 +48,9 @@ def _is_changed(column: pa.ChunkedArray, kind: str) -> bool:
 
 
 def _lossless(executor: Executor, values: Sequence[str], rows: str) -> list[pa.ChunkedArray]:
-    try:
-        defaults.apply(executor, {_LOSSLESS: True})
-    except DbclustError:  # the configuration is locked
+    if defaults.is_locked(executor, _LOSSLESS):
         return _in_order(executor, [f"{value}::VARCHAR" for value in values], rows)
+    defaults.apply(executor, {_LOSSLESS: True})
     try:
         return _in_order(executor, values, rows)
     finally:

@@ -30,9 +30,10 @@ class Caller:
     def lead(self, cursor: Executor) -> None:
         """Make names and expressions mean on the cursor what they mean to the caller."""
         cursor.attempt("SET enable_progress_bar = false")  # unless the configuration is locked
-        cursor.rows(f"USE {quote(self.database)}")
-        if self.search_path:
-            cursor.attempt(f"SET search_path = {literal(self.search_path)}")  # unless uncommitted
+        if self.search_path and not cursor.attempt(
+            f"SET search_path = {literal(self.search_path)}"
+        ):
+            cursor.attempt(f"USE {quote(self.database)}")  # the caller has not committed its schema
         differing = defaults.differences(cursor, self.settings)
         defaults.apply(cursor, {name: self.settings[name] for name in differing})
 

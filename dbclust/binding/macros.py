@@ -27,7 +27,7 @@ def macros_sql(catalog: str, prefix: str) -> str:
 @cache
 def _macros_sql(catalog: str) -> str:
     macros = [
-        f"{_CALLER}() AS {caller_sql()}",
+        f"{_CALLER}() AS ({caller_sql()})",
         *(_macro_sql(function, catalog, _ANY_PREFIX) for function in FUNCTIONS.values()),
     ]
     create = "TEMP MACRO " if catalog == "temp" else f"MACRO {catalog}.main."

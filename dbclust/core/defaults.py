@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-import duckdb
-
 from .errors import DbclustError
 from .executor import Executor
 from .query import literal
@@ -43,16 +41,23 @@ def differences(executor: Executor, wanted: Mapping[str, Any]) -> dict[str, Any]
     return {name: now for name, now in zip(wanted, values, strict=True) if now != wanted[name]}
 
 
+def is_locked(executor: Executor, name: str) -> bool:
+    """Asked first, since a refused SET would fail the open transaction."""
+    now = differences(executor, {"lock_configuration": False, "allowed_configs": None})
+    return "lock_configuration" in now and name.lower() not in map(
+        str.lower, now["allowed_configs"]
+    )
+
+
 def apply(executor: Executor, values: Mapping[str, Any]) -> None:
     """For this connection alone."""
     for name, value in values.items():
-        try:
-            executor.rows(_set_sql(name, value))
-        except duckdb.InvalidInputException:
+        if is_locked(executor, name):
             raise DbclustError(
                 f"dbclust needs {name} = {value!r} while it runs, and the configuration is locked. "
                 f"Set that value before lock_configuration, or list {name} in allowed_configs."
-            ) from None
+            )
+        executor.rows(_set_sql(name, value))
 
 
 def restore(executor: Executor, values: Mapping[str, Any]) -> None:

@@ -8,7 +8,6 @@ import duckdb
 import pyarrow as pa
 
 from . import defaults
-from .errors import DbclustError
 from .executor import Answer, Executor
 from .executor import Connection as Connection
 from .executor import unique_name as unique_name
@@ -116,13 +115,11 @@ class Session(Executor):
 
     def _use_defaults(self) -> None:
         for name, theirs in defaults.differences(self, defaults.DEFAULTS).items():
-            try:
+            if name == defaults.ORDER and defaults.is_locked(self, name):
+                self._keeps_order = False
+            else:
                 defaults.apply(self, {name: defaults.DEFAULTS[name]})
                 self._set_aside[name] = theirs
-            except DbclustError:
-                if name != defaults.ORDER:
-                    raise
-                self._keeps_order = False
 
     def _restore_settings(self) -> None:
         theirs, self._set_aside = self._set_aside, {}

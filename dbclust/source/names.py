@@ -128,7 +128,7 @@ def _places(qualifiers: Place, facts: dict[str, Any]) -> list[Place]:
     places = [(place[0], *qualifiers) for place in path if place[1:] == (first,)]
     places.append((current, *qualifiers))
     if len(qualifiers) == 1:
-        places += [place for place in path if place[0] == first]
+        places += [parts for parts in listed if is_absolute(parts) and parts[0] == first]
         places.append((first, _default_schema(first, facts)))
     return places
 
