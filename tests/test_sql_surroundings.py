@@ -130,7 +130,7 @@ def test_filters_and_views_mean_what_they_mean_to_the_user(con):
         ).tolist() == expected
         con.execute("CALL kmeans('t', k := 2, filter := ?, overwrite := true)", [predicate])
         assert column(con, "t", "cluster IS NOT NULL").tolist() == expected
-    assert set(dbclust.kmeans_labels(con, "w", 2)["y"].to_pylist()) == {0, 1, 2}
+    assert dbclust.kmeans_labels(con, "w", 2)["y"].to_pylist() == column(con, "w", "y").tolist()
 
 
 def test_call_refuses_a_filter_that_calls_a_temp_macro(con, customers):

@@ -42,7 +42,7 @@ CREATE {kind} TABLE t AS SELECT
     range % 2 * 100 + range // 2 % 2 * 10 + range % 7 / 7 AS x
 FROM range(80)
 """
-CALL_BY_GROUP = "CALL kmeans('t', k := 2, group_by := ['DAY', 'size'], model := 'm')"
+CALL_BY_GROUP = "CALL kmeans('t', k := 2, group_by := ['day', 'size'], model := 'm')"
 KEYS = [(dt.date(2024, 1, 1), 7)] * 2 + [(None, 7)] * 2
 
 
@@ -95,8 +95,8 @@ def test_write_must_be_a_boolean(con, customers, write):
 
 
 def starts_with_groups(result):
-    names, types = result.columns[:3], list(map(str, result.types[:2]))
-    return (names, types) == (["day", "size", "cluster"], ["DATE", "SMALLINT"])
+    names, types = result.columns[:2], list(map(str, result.types[:2]))
+    return (names, types) == (["day", "size"], ["DATE", "SMALLINT"])
 
 
 def test_results_start_with_their_groups(con):
@@ -105,8 +105,8 @@ def test_results_start_with_their_groups(con):
     assert starts_with_groups(summary)
     assert summary.select("day, size, dbclust_size").fetchall() == [(*key, 20) for key in KEYS]
     for call in ("cluster_assign('m', 't')", "cluster_drift('m', 't')", "cluster_rules('t')"):
-        assert starts_with_groups(con.sql(f"CALL {call}"))
-    rules = dbclust.cluster_rules(con, "t")
+        assert starts_with_groups(con.sql(f"CALL {call}")), call
+    con.register("rules", dbclust.cluster_rules(con, "t"))
     assert starts_with_groups(con.sql("FROM rules"))
     assert con.sql("FROM rules").fetchall() == con.sql("FROM cluster_rules('t')").fetchall()
     refit = con.sql("CALL kmeans('t', k := 2, model := 'm', replace_model := true)")

@@ -34,30 +34,36 @@ def model_groups(model: Model) -> Groups:
 def result_groups(
     function: Function,
     settings: Settings,
-    find_model: Callable[[str], Model | None],
+    stored_groups: Callable[[str], Groups],
     source_columns: Callable[[], Sequence[Column]],
     fitted_groups: Callable[[Column], Sequence[str] | None],
 ) -> Groups:
     """From `group_by`, else from the model that is read, else from the labels that are."""
+
+    def find(name: str) -> Column | None:
+        columns = source_columns() if function.has_source else ()
+        return next((each for each in columns if fold_name(each.name) == fold_name(name)), None)
+
+    def with_every_value(name: str, kind: str) -> str:
+        """The source may hold groups that the model's ENUM lacks."""
+        column = find(name) if kind.startswith("ENUM") else None
+        return "VARCHAR" if column and column.type != kind else kind
+
     if not function.by_group:
         return {}
     explains = function.effect is Effect.REPORT and MODEL in function.options
     names: Sequence[str] | None = settings[GROUP_BY]
-    if not names and settings[MODEL] and (explains or MODEL in function.required):
-        model = find_model(settings.required(MODEL))
-        return model_groups(model) if model else {}
-    if not (names or (explains and function.has_source)):
-        return {}
-    columns = {fold_name(column.name): column for column in source_columns()}
-    if not names and (labels := columns.get(fold_name(settings[LABEL_COLUMN]))):
+    if not names and (model := settings[MODEL]) and (explains or MODEL in function.required):
+        return {name: with_every_value(name, kind) for name, kind in stored_groups(model).items()}
+    if not names and explains and (labels := find(settings[LABEL_COLUMN])):
         names = fitted_groups(labels)
-    found = (columns.get(fold_name(name)) for name in names or ())
-    return {column.name: column.type for column in found if column}
+    return {column.name: column.type for column in map(find, names or ()) if column}
 
 
 def groups_of_call(function: Function, call: Call) -> Groups:
+    stored = call.models.groups_of
     return result_groups(
-        function, call.settings, call.models.load, lambda: call.source.columns, groups_in_comment
+        function, call.settings, stored, lambda: call.source.columns, groups_in_comment
     )
 
 

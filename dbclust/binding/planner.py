@@ -121,9 +121,9 @@ def _groups(host: Host, caller: Caller, request: Request) -> Groups:
     """As far as can be told now. What is missing is left for the run to report."""
     settings = request.settings
 
-    def find_model(name: str) -> Any:
+    def stored_groups(name: str) -> Groups:
         with _session(host, caller) as session:
-            return caller.models(session).find(name)
+            return caller.models(session).groups_of(name)
 
     @cache
     def committed_columns() -> Sequence[Column]:
@@ -144,7 +144,7 @@ def _groups(host: Host, caller: Caller, request: Request) -> Groups:
     return result_groups(
         request.function,
         settings,
-        find_model,
+        stored_groups,
         lambda: request.columns or committed_columns(),
         fitted_groups,
     )
