@@ -22,8 +22,8 @@ _WHOLE_JSON = (
 )
 # What shows that a value would change in the type that DuckDB finds for its JSON column.
 _CHANGED = {
-    "DOUBLE": r"SIMILAR TO '-?\d{16,}'",
-    "TIMESTAMP": f"NOT SIMILAR TO '{PLAIN_TIMESTAMP}'",
+    "DOUBLE": r"regexp_full_match(%s, '-?\d{16,}')",
+    "TIMESTAMP": f"NOT regexp_full_match(%s, '{PLAIN_TIMESTAMP}')",
 }
 _KEPT_AS_TEXT = ("JSON", "HUGEINT", "TIMESTAMP WITH TIME ZONE")
 READ_ERRORS = (duckdb.IOException, duckdb.InvalidInputException, duckdb.ConversionException)
@@ -93,7 +93,7 @@ def typed_file_sql(session: Session, name: str) -> str:
     types = dict(zip(described.columns, map(str, described.types), strict=True))
     as_text = {column: "VARCHAR" for column, kind in types.items() if kind in _KEPT_AS_TEXT}
     if doubtful := [column for column, kind in types.items() if kind in _CHANGED]:
-        tests = (f"bool_or({quote(each)} {_CHANGED[types[each]]})" for each in doubtful)
+        tests = (f"bool_or({_CHANGED[types[each]] % quote(each)})" for each in doubtful)
         texts = _json_sql(path, dict.fromkeys(doubtful, "VARCHAR"))
         [changed] = session.rows(f"SELECT {', '.join(tests)} {texts}")
         as_text |= {each: "VARCHAR" for each, does in zip(doubtful, changed, strict=True) if does}
