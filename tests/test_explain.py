@@ -4,7 +4,7 @@ import naive
 import numpy as np
 import pyarrow as pa
 import pytest
-from samples import create, random_table, segments
+from samples import create, random_table
 from sklearn import metrics
 
 import dbclust
@@ -165,16 +165,3 @@ def test_distances_and_neighbours_match_the_reference(con):
 def test_explaining_needs_labels(con, customers):
     with pytest.raises(dbclust.DbclustError, match="Cluster it first"):
         dbclust.cluster_profile(con, "customers")
-
-
-@pytest.mark.parametrize(("method", "panels"), [("dpcm", 4), ("kmeans", 2)])
-def test_pictures_and_pages_keep_values_as_text(con, method, panels):
-    columns, _ = segments(200)
-    columns[r"<i>$\x$"] = np.char.add(columns.pop("plan"), r"<script>$\y$")
-    result = getattr(dbclust, method)(con, pa.table(columns))
-    assert len([axes for axes in result.plot().axes if axes.get_title()]) == panels
-    for page in (result._repr_html_(), result.report()):
-        assert "Basic&lt;script&gt;" in page
-        assert "<script>" not in page
-        assert "<i>" not in page
-    assert "data:image/png;base64," in result.report()

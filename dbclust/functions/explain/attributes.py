@@ -1,17 +1,19 @@
 """A column's values as the user knows them: not scaled, not clipped, and with their gaps."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 
-from ...core.binning import quantile_edges
 from ...core.rows import Array
+from ...features import tags
+from ...features.blocks import Block, Cycle, Place
 from ...features.categories import TRUTHS as TRUTHS
 from ...features.categories import Category
-from ...features.encoding import Encoding, Feature
+from ...features.encoding import Encoding
+from ...features.numbers import Number, doubles
 from ...features.readings import Reading, number_text
 
 _TIME_UNITS = (86_400, 3_600, 60, 1)  # in seconds: the steps in which a time is round
@@ -28,7 +30,6 @@ class Numbers:
     levels: tuple[str, ...] = ()  # of an ordinal
     period: float = 0.0  # of a number that wraps: its values lie from `start` to a period later
     start: float = 0.0
-    feature: Feature | None = None
 
     @property
     def units(self) -> tuple[int, ...]:
@@ -53,22 +54,28 @@ class Numbers:
     def amounts(self) -> Array:
         return self.values
 
-    def edges(self, counts: Array, bins: int) -> Array:
-        present = ~np.isnan(self.values)
-        return (
-            quantile_edges(self.values[present], counts[present], bins)
-            if present.any()
-            else np.empty(0)
-        )
+    @cached_property
+    def order(self) -> Array:
+        """The rows that have a value, the least first."""
+        return np.argsort(self.values)[: np.count_nonzero(~np.isnan(self.values))]
 
     @cached_property
     def has_missing(self) -> bool:
         return bool(np.isnan(self.values).any())
 
     @cached_property
+    def distinct(self) -> Array:
+        rising = self.values[self.order]
+        return np.asarray(rising[np.r_[True, rising[1:] > rising[:-1]][: len(rising)]])
+
+    @cached_property
+    def are_whole(self) -> bool:
+        return self.reading.kind == "number" and bool((self.distinct % 1 == 0).all())
+
+    @cached_property
     def _precision(self) -> float:
         """Eight digits of the middle half's width: finer ones are the noise of arithmetic."""
-        distinct = np.unique(self.values[~np.isnan(self.values)])
+        distinct = self.distinct
         if len(distinct) < 2:
             return 0.0
         quarter = len(distinct) // 4
@@ -118,13 +125,11 @@ class Vectors:
 class Places(Vectors):
     latitude: Numbers
     longitude: Numbers
+    coder: Place
 
     @property
     def degrees(self) -> tuple[Numbers, Numbers]:
         return self.latitude, self.longitude
-
-    def unscaled(self, points: Array) -> Array:
-        return points
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,21 +162,32 @@ def attributes_of(
     return [
         Levels(each.name, each.coder, np.ascontiguousarray(codes[:, each.code]))
         if isinstance(each.coder, Category)
-        else _BUILDERS[each.kind](each, values[each.values], numbers[:, each.numbers])
+        else _numeric(each.name, each.coder, values[each.values], numbers[:, each.numbers])
         for each in encoding.features
     ]
 
 
-def _floats(values: pa.Array) -> Array:
-    return np.asarray(values.to_numpy(zero_copy_only=False), float)
+def _numeric(
+    name: str, coder: Number | Block, values: Sequence[pa.Array], points: Array
+) -> Attribute:
+    if isinstance(coder, Number):
+        return Numbers(name, coder.reading, doubles(values[0]), coder.levels)
+    if isinstance(coder, Cycle):
+        return _wrapped(Numbers(name, coder.reading, doubles(values[0])), coder.period, coder.start)
+    if isinstance(coder, Place):
+        latitude, longitude = (
+            Numbers(name, reading, doubles(each))
+            for reading, each in zip(coder.readings, values, strict=True)
+        )
+        east = longitude.values[~np.isnan(longitude.values)]
+        if len(east) and np.ptp(east) > _HALF_TURN:  # a cluster may then lie across the seam
+            longitude = _wrapped(longitude, 2 * _HALF_TURN, -_HALF_TURN * (east.min() < 0))
+        return Places(name, points, latitude, longitude, coder)
+    if isinstance(coder, tags.Tags):
+        return Tags(name, points, coder.tags, *coder.members(values[0]))
+    return Vectors(name, points)
 
 
-def _number(feature: Feature, values: Sequence[pa.Array], points: Array) -> Numbers:
-    levels = getattr(feature.coder, "levels", ())
-    return Numbers(feature.name, feature.coder.reading, _floats(values[0]), levels, feature=feature)
-
-
-_BUILDERS: dict[str, Callable[[Feature, Sequence[pa.Array], Array], Attribute]] = {
-    "number": _number,
-    "ordinal": _number,
-}
+def _wrapped(numbers: Numbers, period: float, start: float) -> Numbers:
+    values = numbers.values - np.floor((numbers.values - start) / period) * period
+    return replace(numbers, values=values, period=float(period), start=float(start))

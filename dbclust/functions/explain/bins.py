@@ -6,13 +6,15 @@ from typing import Self
 
 import numpy as np
 
-from ...core.binning import bins_with_ties
+from ...core.binning import bins_with_ties, quantile_edges
 from ...core.rows import Array, cross_table
 from .attributes import Attribute, Levels, Numbers, Vectors, heaviest, places_among
 
 _NUMBER_BINS = (3, 20)  # between these, half the root of the number of rows
 _MAX_LEVELS = 100  # rarer ones share a bin
-_MOST_CHANCE = 0.9  # even a cluster of a few rows can be told to differ
+_LONG_STRETCH = 0.25  # of its cluster: chance makes none so long
+_COMMON = 0.5  # of a bin's usual weight
+_MAX_CHANCE = 0.9  # even a cluster of a few rows can be told to differ
 
 
 @dataclass(frozen=True)
@@ -48,8 +50,7 @@ class Bins:
     @classmethod
     def learn(cls, attribute: Attribute, members: Members) -> Self:
         if isinstance(attribute, Numbers):
-            count = int(np.clip(np.sqrt(members.evidence.sum()) / 2, *_NUMBER_BINS))
-            marks = attribute.edges(members.counts, count)
+            marks = _edges(attribute, members)
             rows, width = bins_by(marks, attribute), 2 * len(marks) + 2
         elif isinstance(attribute, Levels):
             marks = heaviest(attribute.codes, members.balanced, _MAX_LEVELS)
@@ -78,7 +79,7 @@ class Bins:
         shares = shares_of(self.table.sum(axis=0))
         error = np.sqrt(1 / evidence + 1 / (evidence.sum() - evidence))
         spread = np.sqrt(shares * abs(1 - shares)).sum()
-        by_chance = np.minimum(spread * error / np.sqrt(2 * np.pi), _MOST_CHANCE)
+        by_chance = np.minimum(spread * error / np.sqrt(2 * np.pi), _MAX_CHANCE)
         distance = abs(self.inside - self.outside).sum(axis=1) / 2
         return np.asarray(np.clip((distance - by_chance) / (1 - by_chance), 0, 1).round(12))
 
@@ -95,6 +96,33 @@ def bins_by(marks: Array, attribute: Attribute) -> Array:
     if isinstance(attribute, Levels):
         return places_among(attribute, marks, len(marks))
     return _nearest(marks, attribute.points)
+
+
+def _edges(numbers: Numbers, members: Members) -> Array:
+    """Quantiles, but a stretch that one cluster has to itself is a bin of its own."""
+    order = numbers.order
+    if not len(order):
+        return np.empty(0)
+    values, labels, counts = numbers.values[order], members.labels[order], members.counts[order]
+    bins = int(np.clip(np.sqrt(members.evidence.sum()) / 2, *_NUMBER_BINS))
+    edges, running = quantile_edges(values, counts, bins), np.r_[0, counts.cumsum()]
+    starts = np.flatnonzero(np.diff(labels, prepend=-1))
+    stops = np.r_[starts[1:], len(labels)]
+    # Rows of one value come in any order, so a stretch holds whole values only.
+    firsts = np.where(starts > 0, np.searchsorted(values, values[starts - 1], "right"), 0)
+    ends = np.where(
+        stops < len(values), np.searchsorted(values, values[stops % len(values)]), stops
+    )
+    is_long = running[ends] - running[firsts] >= _LONG_STRETCH * members.sizes[labels[starts]]
+    for first, end in zip(firsts[is_long], ends[is_long], strict=True) if members.k > 1 else ():
+        is_inside = (edges >= values[first]) & (edges <= values[end - 1])
+        edges = np.union1d(edges[~is_inside], values[[first - 1, end - 1]])
+    # Only a common value lies on its edge, and so gets a bin of its own.
+    copies = (
+        running[np.searchsorted(values, edges, "right")] - running[np.searchsorted(values, edges)]
+    )
+    is_common = copies >= _COMMON * running[-1] / bins
+    return np.unique(np.where(is_common, edges, np.nextafter(edges, np.inf)))
 
 
 def _means(points: Array, members: Members, counts: Array) -> Array:

@@ -3,9 +3,11 @@
 from ...core.options import COLUMN_OPTIONS, MODEL, SOURCE
 from ...core.output import Output
 from ...features.encoding import entropy_weights
-from ...features.roles import Role, survey
 from ...pipeline.calls import Call, Effect, Function
+from ...pipeline.outputs import survey_columns
 from ...pipeline.provenance import roles_of
+
+_ROLES = {"number": "numeric", "category": "categorical"}
 
 
 def _columns(call: Call) -> Output:
@@ -14,16 +16,16 @@ def _columns(call: Call) -> Output:
         settings |= roles_of(
             *(each.encoding for each in call.models.load(name).segmentations.values())
         )
-    found = survey(call.source, settings)
+    found = survey_columns(call.source, settings)
     entropies = {role.column: role.levels.entropy for role in found.used if role.levels}
     weights = dict(zip(entropies, entropy_weights(list(entropies.values())), strict=True))
-    rows = found.source.row_count
+    rows = found.counted.row_count
     return Output.of_records(
         [
             {
-                "column_name": role.column.name,
-                "role": "skipped" if role.reason else "numeric" if role.numbers else "categorical",
-                "reason": role.reason or _why_used(role),
+                "column_name": role.name,
+                "role": "skipped" if role.reason else _ROLES.get(role.kind, role.kind),
+                "reason": role.reason or role.why_used,
                 "missing": None if role.present is None else rows - role.present,
                 "levels": role.levels and role.levels.levels + (role.levels.present < rows),
                 "entropy_weight": weights.get(role.column),
@@ -32,12 +34,6 @@ def _columns(call: Call) -> Output:
             for role in found.roles
         ]
     )
-
-
-def _why_used(role: Role) -> str:
-    if role.is_role_given:
-        return "as asked"
-    return f"text that holds {role.reading.kind}s" if role.reading.pattern else "by type"
 
 
 CLUSTER_COLUMNS = Function(

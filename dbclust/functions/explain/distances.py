@@ -11,8 +11,8 @@ from ...core.rows import Array, Rows
 from ...core.settings import INTEGER, INTEGERS, Option
 from ...core.work import Work, ranges
 from ...features.encoding import Encoding
-from ...features.roles import survey
 from ...pipeline.calls import Call, Effect, Function
+from ...pipeline.outputs import survey_columns
 from ...pipeline.streaming import Gathered, stream
 from ...source.relation import Source
 from .origin import LABELLED_OPTIONS, origin_of
@@ -64,7 +64,7 @@ def _encoding(call: Call) -> tuple[Encoding, Source]:
     if origin.fit and (column := source.find(origin.settings[LABEL_COLUMN])) and column.is_ours:
         labelled = source.where([f"{column.sql} IS NOT NULL"])
         fitted = labelled if labelled.row_count else source
-    found = survey(fitted, origin.settings)
+    found = survey_columns(fitted, origin.settings)
     found.require_columns()
     encoding = encoding_of(found, origin.settings)
     return (encoding, found.source) if fitted is source else encoding.adapt(source)
@@ -75,7 +75,7 @@ def _all_rows(call: Call) -> tuple[Rows, Array]:
     source.require_rows()
     gathered = Gathered()
     for keys, chosen, (numbers, codes) in stream(
-        source, encoding.values_sql(source), encoding.encode
+        source, encoding.values_sql(source), encoding.encode, values_per_row=encoding.values_per_row
     ):
         gathered.add(keys, chosen, {"numbers": numbers, "codes": codes})
     places, found = gathered.finish()

@@ -10,7 +10,7 @@ from ...core.rows import Array, cross_table
 from .attributes import Levels, Numbers, Tags, heaviest, places_among
 from .labelled import LabelledRows
 from .limits import round_limit
-from .wording import MISSING, brief, level_text
+from .wording import MISSING, brief_values, level_text
 
 _MAX_BINS = 12
 _MAX_LEVELS = 8
@@ -52,25 +52,24 @@ def distribution(labelled: LabelledRows, name: str) -> Distribution | None:
 
 
 def _number_bins(on: Numbers, counts: Array) -> tuple[list[str], Array]:
-    is_present = ~np.isnan(on.values)
-    distinct = np.unique(on.values[is_present])
-    if len(distinct) <= _MAX_BINS:
-        return [brief(on.text(value)) for value in distinct], bins_of(distinct, on.values)
-    starts = _starts(on, distinct, counts)
-    texts = [brief(on.text(start), 6) for start in starts]
+    distinct = on.distinct
+    if len(distinct) <= _MAX_BINS or (on.levels and len(distinct) <= 2 * _MAX_BINS):
+        return brief_values(on, *distinct), bins_of(distinct, on.values)
+    starts = _starts(on, counts)
+    texts = brief_values(on, *starts)
     middle = [f"{low} to {high}" for low, high in pairwise(texts)]
     bins = np.searchsorted(starts, on.values, "right")
     return [f"under {texts[0]}", *middle, f"{texts[-1]} or more"], bins
 
 
-def _starts(on: Numbers, distinct: Array, counts: Array) -> Array:
+def _starts(on: Numbers, counts: Array) -> Array:
     """Of all bins but the first: round numbers, in equal steps unless the column is skewed."""
-    is_present = ~np.isnan(on.values)
+    is_present, distinct = ~np.isnan(on.values), on.distinct
     values, counts = on.values[is_present], counts[is_present]
     low, high = quantile_edges(values, counts, round(1 / _TAIL))[[0, -1]].tolist()
     if low < high and np.isfinite(high - low):
         step = round_limit(on, (high - low) / (_MAX_BINS - 1), (high - low) / (_MAX_BINS - 1) * 1.6)
-        step = max(step, 1.0) if (distinct == np.round(distinct)).all() else step
+        step = max(step, 1.0) if on.are_whole or on.levels else step
         starts = np.arange(np.floor(low / step) + 1, np.floor(high / step) + 1) * step
         tally = np.bincount(np.searchsorted(starts, values, "right"), counts)
         if len(starts) and tally.max() <= _CROWDED * tally.sum():

@@ -13,13 +13,14 @@ TIE = 1e-7  # among equals: a level before a limit, IN before NOT IN, and no mis
 
 
 class Goal(NamedTuple):
-    """What a condition should do. Scores run from 0 to 1."""
+    """What a condition should do. Scores are about as large as shares of the rows."""
 
     rows: Array
     classes: Array  # of those rows, from 0
     weights: Array
     score: Callable[[Array, Array], Array]  # of the weights [class, ...] inside, and of all
     most_levels: int
+    level_cost: float = LEVEL_COST  # in score, for each level after the first
 
 
 class Split(NamedTuple):

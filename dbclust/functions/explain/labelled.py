@@ -4,16 +4,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-import pyarrow as pa
 
-from ...core.rows import Array, Rows
-from ...features.categories import Category
+from ...core.rows import Array, Rows, collapse
 from ...features.encoding import Encoding
 from ...features.groups import GroupKey
 from ...models.model import Model
 from ...models.segmentation import Segmentation
+from ...pipeline.describing import describe_clusters
 from ...pipeline.fitting import Fitted
-from .attributes import Attribute, Numbers, attributes_of
+from .attributes import Attribute, attributes_of
 from .bins import Members
 
 
@@ -29,16 +28,11 @@ class LabelledRows:
     row_counts: Array  # per cluster, its rows in the table
     given_names: list[str | None]  # per cluster, a model's name or description
     key: GroupKey = ()
+    marks_gaps: bool = False  # whether no real value equals what a gap is encoded as
 
     @property
     def group(self) -> list[str | None] | None:
         return list(self.key) or None
-
-    @property
-    def values(self) -> Array:
-        """[row, column]: the plain numbers in the user's units."""
-        found = [each.values for each in self.attributes if isinstance(each, Numbers)]
-        return np.array(found).reshape(len(found), len(self.labels)).T
 
     @cached_property
     def sizes(self) -> Array:
@@ -59,17 +53,37 @@ class LabelledRows:
         squares = np.bincount(self.labels, (counts / self.sizes[self.labels]) ** 2)
         return Members(self.labels, counts, 1 / squares)
 
+    @cached_property
+    def distinct(self) -> tuple[Rows, Array]:
+        """Equal rows of one cluster as one, in the order of their values; and their labels."""
+        rows = self.rows
+        merged = collapse(rows.numbers, _with_labels(rows, self.labels), rows.counts, rows.space)
+        return _without_labels(replace(merged, is_sample=rows.is_sample))
+
     def subsample(self, most: int, random: np.random.Generator) -> tuple[Rows, Array]:
-        """At most that many of the rows, and their labels."""
-        labelled = replace(self.rows, codes=np.c_[self.rows.codes, self.labels.astype(np.int32)])
-        some = labelled.subsample(most, random)
-        return replace(some, codes=np.ascontiguousarray(some.codes[:, :-1])), some.codes[:, -1]
+        """At most that many of the distinct rows, and their labels."""
+        rows, labels = self.distinct
+        return _without_labels(
+            replace(rows, codes=_with_labels(rows, labels)).subsample(most, random)
+        )
 
     @cached_property
     def names(self) -> list[str]:
         """Per cluster its name, or else a short description."""
-        described = [] if all(self.given_names) else [""] * len(self.ids)
+        described = []
+        if not all(self.given_names):
+            described = describe_clusters(
+                self.encoding, *self.distinct, len(self.ids), self.marks_gaps
+            )
         return [name or described[at] for at, name in enumerate(self.given_names)]
+
+
+def _with_labels(rows: Rows, labels: Array) -> Array:
+    return np.column_stack([rows.codes, labels.astype(np.int32)])
+
+
+def _without_labels(rows: Rows) -> tuple[Rows, Array]:
+    return replace(rows, codes=np.ascontiguousarray(rows.codes[:, :-1])), rows.codes[:, -1]
 
 
 def names_in(segmentation: Segmentation | None, ids: Array) -> list[str | None]:
@@ -85,22 +99,23 @@ def names_in(segmentation: Segmentation | None, ids: Array) -> list[str | None]:
 def from_fit(fitted: Fitted, model: Model, key: GroupKey = ()) -> LabelledRows:
     """The rows of a fit; for a model with groups, of the group `key`."""
     segmentation = model.segmentations[key] if key else model.only
-    encoding, rows = fitted.encoding, fitted.rows
-    values = [
-        each.coder.spellings.take(rows.codes[:, each.code])
-        if isinstance(each.coder, Category)
-        else pa.array(each.coder.unscaled(rows.numbers[:, each.numbers.start]))
-        for each in encoding.features
-    ]
-    ids, labels = np.unique(segmentation.ids[fitted.labels], return_inverse=True)
-    sizes = dict(zip(segmentation.ids.tolist(), segmentation.sizes.tolist(), strict=True))
+    encoding, sample = fitted.encoding, fitted.sample
+    assert sample
+    values = encoding.values_in(sample)
+    numbers, codes = encoding.encode(values)
+    present, labels = np.unique(fitted.assign(numbers, codes).labels, return_inverse=True)
+    counts = sample.counts
+    if sample.is_partial:
+        counts = counts * (segmentation.weights[present] / np.bincount(labels, counts))[labels]
+    order = np.argsort(segmentation.ids[present])
+    ids = segmentation.ids[present[order]]
     return LabelledRows(
         encoding,
-        rows,
-        attributes_of(encoding, values, rows.numbers, rows.codes),
-        labels,
+        Rows(numbers, codes, counts, encoding.space, sample.is_partial),
+        attributes_of(encoding, values, numbers, codes),
+        np.argsort(order)[labels],
         ids,
-        np.array([sizes[cluster] for cluster in ids.tolist()]),
+        segmentation.sizes[present[order]],
         names_in(segmentation, ids),
         key,
     )

@@ -99,6 +99,8 @@ def settle_arc(goal: Goal, line: Line, split: Split, missing: Array, total: Arra
 
 
 def round_limit(on: Numbers, above: float, up_to: float) -> float:
+    if on.period and above >= on.start + on.period:  # as it will be written: in the first turn
+        return round_limit(on, above - on.period, up_to - on.period) + on.period
     for unit in on.units:
         whole = _roundest(above / unit, up_to / unit)
         if whole.is_integer() or unit == 1:

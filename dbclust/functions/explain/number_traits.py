@@ -9,7 +9,7 @@ from ...core.rows import Array
 from .attributes import Numbers
 from .bins import Bins, Members, shares_of
 from .traits import HIGHER, LIKE_THE_REST, LOWER, SIMILAR, Trait, share_phrase
-from .wording import MISSING, brief_pair, percent
+from .wording import MISSING, brief_values, percent
 
 HEADROOM = 2.0**64  # values are summed in this unit, so that no sum overflows
 _SAME = 0.05  # means are similar within this share both of their size and of a standard deviation
@@ -89,12 +89,12 @@ def rate_phrase(means: Means, at: int, level: str) -> str:
 def mean_phrase(on: Numbers, means: Means, at: int) -> str:
     if not means.directions[at]:
         return f"always {MISSING}"
-    own, overall = brief_pair(on.text(means.inside[at]), on.text(means.overall))
+    own, overall = brief_values(on, means.inside[at], means.overall)
     return f"{means.directions[at]}: mean {own} (overall {overall})"
 
 
 def number_traits(on: Numbers, members: Members, bins: Bins, means: Means) -> list[Trait]:
-    centres = _circular_means(on, members) if on.period else _medians(on.values, members)
+    centres = _circular_means(on, members) if on.period else _medians(on, members)
     *typicals, overall = (None if np.isnan(each) else on.text(each) for each in centres)
     # Cliff's delta: how much more often a row lies above one of another cluster than below it.
     inside, outside = shares_of(bins.inside[:, :-1]), shares_of(bins.outside[:, :-1])
@@ -109,7 +109,7 @@ def number_traits(on: Numbers, members: Members, bins: Bins, means: Means) -> li
         sign = {HIGHER: 1, LOWER: -1}.get(direction or "", 0)
         is_shifted = sign * shift * (1 - bins.inside[at, -1]) >= _SHIFTED * excess
         if is_shifted and sign * (centres[at] - centres[-1]) > 0 and typical != overall:
-            own, usual = brief_pair(typical, overall)
+            own, usual = brief_values(on, centres[at], centres[-1])
             word = ("later" if sign > 0 else "earlier") if on.is_time else direction
             summary = f"{word}: median {own} (overall {usual})"
         statistic, effect = ("centre", None) if on.period else ("median", shift)
@@ -117,9 +117,9 @@ def number_traits(on: Numbers, members: Members, bins: Bins, means: Means) -> li
     return traits
 
 
-def _medians(values: Array, members: Members) -> Array:
+def _medians(on: Numbers, members: Members) -> Array:
     """Of each cluster, and last of all rows."""
-    order = np.argsort(values)[: (~np.isnan(values)).sum()]
+    values, order = on.values, on.order
     by_label = order[np.argsort(members.labels[order].astype(np.int16), kind="stable")]
     parts = np.split(by_label, np.searchsorted(members.labels[by_label], np.arange(1, members.k)))
     return np.array([_median(values[part], members.counts[part]) for part in (*parts, order)])
@@ -177,7 +177,7 @@ class _Ranges:
 
     def _words(self, run: Array) -> str:
         on = self._on
-        low, high = brief_pair(on.text(self._lows[run[0]]), on.text(self._highs[run[-1]]))
+        low, high = brief_values(on, self._lows[run[0]], self._highs[run[-1]])
         if low == high:
             return low
         if run[0] == self._filled[0] and not on.period and not on.levels:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from ...core.query import literal, literals, template
-from ...features.numbers import Number
+from ...features.ordinals import position_sql
 from ...features.readings import EXACT_TYPES, holds_text, key_sql, number_sql, number_text, text_sql
 from ...source.relation import Column, Source
 from .attributes import Numbers, Tags
@@ -44,28 +44,38 @@ class SetOperand:
 
 
 def number_operand(source: Source, column: Column, on: Numbers) -> NumberOperand:
-    def as_fitted(column: Column) -> str:
-        value = f"({number_sql(on.reading, column)})"
-        if not on.period:
-            return value
-        turns = f"floor(({value} - {on.start!r}) / {on.period!r})"
-        return f"({value} - {turns} * {on.period!r})"
+    fitted, rows = f"({number_sql(on.reading, column)})", source.rows
+    if holds_text(column):  # parsing text is slow, and its values repeat
+        rows = f"(SELECT DISTINCT {text_sql(column)} AS {column.sql} FROM {rows})"
 
-    for operand, as_number in _plain_numbers(column, on):
-        # Parsing text is slow, and its values repeat.
-        rows = (
-            f"(SELECT DISTINCT {text_sql(column)} AS {column.sql} FROM {source.rows})"
-            if holds_text(column)
-            else source.rows
-        )
-        plain, fitted = operand.value(column), as_fitted(column)
+    def some_row(condition: str) -> bool:
+        return bool(source.session.rows(f"SELECT 1 FROM {rows} WHERE {condition} LIMIT 1"))
+
+    def agrees(plain: str, as_number: str) -> bool:
         differs = (
             f"({plain} IS NULL) <> ({fitted} IS NULL) OR {as_number.format(plain)} <> {fitted}"
         )
-        is_exact = column.type_id in EXACT_TYPES and not on.period
-        if is_exact or not source.session.rows(f"SELECT 1 FROM {rows} WHERE {differs} LIMIT 1"):
-            return operand
-    return NumberOperand(as_fitted, lambda limit: repr(float(limit)))
+        return column.type_id in EXACT_TYPES or not some_row(differs)
+
+    must_wrap = on.period and some_row(
+        f"{fitted} < {on.start!r} OR {fitted} >= {on.start + on.period!r}"
+    )
+    candidates = () if must_wrap and on.reading.kind != "number" else _plain_numbers(column, on)
+    operand = next(
+        (each for each, as_number in candidates if agrees(each.value(column), as_number)),
+        NumberOperand(lambda column: f"({number_sql(on.reading, column)})", _number_literal),
+    )
+    return replace(operand, value=partial(_wrapped, operand.value, on)) if must_wrap else operand
+
+
+def _number_literal(number: float) -> str:
+    return repr(float(number)).removesuffix(".0")
+
+
+def _wrapped(value: Expression, on: Numbers, column: Column) -> str:
+    number, period = value(column), _number_literal(on.period)
+    since = f"({number} - {_number_literal(on.start)})" if on.start else number
+    return f"({number} - floor({since} / {period}) * {period})"
 
 
 def _plain_numbers(column: Column, on: Numbers) -> Iterator[tuple[NumberOperand, str]]:
@@ -121,9 +131,7 @@ def set_operand(source: Source, column: Column, conditions: list[Condition]) -> 
     def key(column: Column) -> str:
         if not isinstance(on, Numbers):
             return key_sql(on.category.reading, text_sql(column))
-        assert on.feature
-        assert isinstance(on.feature.coder, Number)
-        return f"({on.feature.coder.value_sql(column)})::INTEGER::VARCHAR"
+        return f"({position_sql(on.levels, column)})::INTEGER::VARCHAR"
 
     sql = template(
         "level_spellings",

@@ -1,6 +1,6 @@
 """Reading a labelled table once, for all that explains it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 import numpy as np
@@ -9,13 +9,18 @@ import pyarrow as pa
 from ...core.options import MISSING, ROBUST, SCALE
 from ...core.rows import Array, Rows, value_order
 from ...core.settings import Settings
-from ...features.encoding import Encoding, learn_encoding
-from ...features.roles import Survey, survey
+from ...features.encoding import Encoding, adapt_encodings, learn_encoding
+from ...features.group_samples import draw_group_samples
+from ...features.meaning import for_model
+from ...features.roles import Survey
 from ...features.sample import draw_sample
 from ...features.statistics import measure_ranges
+from ...methods import METHODS
 from ...methods.method import Method
 from ...models.model import Model
 from ...pipeline.calls import Call
+from ...pipeline.outputs import survey_columns
+from ...pipeline.preparing import prepare_sample
 from ...source.relation import Source
 from .attributes import attributes_of
 from .labelled import LabelledRows, names_in
@@ -47,19 +52,25 @@ class LabelledTable:
 def read_labelled(call: Call, with_distance: bool = True) -> LabelledTable:
     """Without `with_distance` the rows are encoded as is quickest, not as the fit did."""
     origin, source = origin_of(call), call.source
+    if origin.model:
+        encodings = (each.encoding for each in origin.model.segmentations.values())
+        source = for_model(source, {reading for each in encodings for reading in each.readings})
     if call.settings[MISSING] == "skip":  # the rows that a fit skipped have no label anyway
-        source = survey(source, origin.settings).source
+        source = survey_columns(source, origin.settings).source
     labels = read_labels(source, origin.settings)
     with call.session.work.stage("sample"):
         sample, settings, is_partial = sample_rows(labels, origin.settings | {MISSING: "fill"})
     with call.session.work.stage("columns"):
-        found = survey(sample, settings)
+        found = survey_columns(sample, settings)
         found.require_columns()
         if is_partial and with_distance:
             _widen_ranges(found, labels.counted)
         encoding = encoding_of(found, settings)
+    # The survey may have gone back to a file's own spelling of some columns.
+    columns = found.source.columns[: len(source.columns)]
+    labels = replace(labels, source=replace(labels.source, columns=columns))
     as_fitted = _as_fitted(origin, labels, found, settings) if with_distance else {}
-    values = _Values(sample, [encoding, *as_fitted.values()])
+    values = _Values(found.source, [encoding, *as_fitted.values()])
     groups = [
         _group(origin, labels, list(sizes), values, encoding, as_fitted.get(number))
         for number, sizes in groupby(labels.sizes, lambda size: size.group)
@@ -67,8 +78,12 @@ def read_labelled(call: Call, with_distance: bool = True) -> LabelledTable:
     return LabelledTable(origin, labels, encoding, groups)
 
 
+def _is_robust(settings: Settings) -> bool:
+    return ROBUST in settings and settings[ROBUST]
+
+
 def encoding_of(found: Survey, settings: Settings) -> Encoding:
-    clips, skips_missing = ROBUST in settings and settings[ROBUST], settings[MISSING] == "skip"
+    clips, skips_missing = _is_robust(settings), settings[MISSING] == "skip"
     return learn_encoding(found, draw_sample(found, 0, 0), settings[SCALE], clips, skips_missing)[0]
 
 
@@ -86,11 +101,16 @@ def _as_fitted(
 ) -> dict[int, Encoding]:
     """By group number, the fit's encoding where it is not that of all the rows together."""
     stored = origin.model.segmentations if origin.model and not origin.is_changed else {}
-    return {
-        number: stored[key].encoding.adapt(found.source)[0]
-        for number, key in enumerate(labels.keys)
-        if key in stored
-    }
+    if all(key in stored for key in labels.keys):
+        encodings = [stored[key].encoding for key in labels.keys]
+        return dict(enumerate(adapt_encodings(encodings, found.source)[0]))
+    if labels.keys == [()]:
+        return {}
+    work, method, learnt = found.source.session.work, origin.method or METHODS["kmeans"], {}
+    for (number,), own, sample in draw_group_samples(found, [f"{GROUP_NUMBER}::VARCHAR"], 0, 0):
+        prepared = prepare_sample(method, own, sample, round(sample.copies.sum()), settings, work)
+        learnt[int(str(number))] = prepared.encoding
+    return learnt
 
 
 class _Values:
@@ -144,4 +164,6 @@ def _group(
     encoding = own or shared
     rows = Rows(numbers, codes, counts, encoding.space, is_sample)
     names = names_in(origin.model.segmentations.get(key) if origin.model else None, ids)
-    return LabelledRows(encoding, rows, attributes, places, ids, row_counts, names, key)
+    return LabelledRows(
+        encoding, rows, attributes, places, ids, row_counts, names, key, _is_robust(origin.settings)
+    )

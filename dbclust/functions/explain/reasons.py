@@ -1,7 +1,5 @@
 """`cluster_reasons`: which columns put each row in its cluster."""
 
-from dataclasses import replace
-
 import numpy as np
 import pyarrow as pa
 
@@ -29,7 +27,7 @@ class _Evidence:
 
     def __init__(self, labelled: LabelledRows) -> None:
         self._ids = labelled.ids
-        bins = [Bins.learn(each, labelled.members) for each in labelled.attributes]
+        bins = [Bins.learn(each, labelled.members) for each in _by_name(labelled.attributes)]
         self._marks = [each.marks for each in bins]
         self._tables = [
             np.log((each.inside + _SMOOTHING) / (each.outside + _SMOOTHING)) * (len(self._ids) > 1)
@@ -40,7 +38,7 @@ class _Evidence:
         """[row, place]: the columns, and then -1."""
         clusters = np.searchsorted(self._ids[:-1], ids)
         scores = np.empty((len(ids), len(attributes)))
-        for at, attribute in enumerate(attributes):
+        for at, attribute in enumerate(_by_name(attributes)):
             scores[:, at] = self._tables[at][clusters, bins_by(self._marks[at], attribute)]
         scores[self._ids[clusters] != ids] = 0  # a cluster that weighs nothing
         columns, rows = np.empty((len(ids), most), np.int16), np.arange(len(ids))
@@ -51,11 +49,14 @@ class _Evidence:
         return columns
 
 
+def _by_name(attributes: list[Attribute]) -> list[Attribute]:
+    """The first wins a tie."""
+    return sorted(attributes, key=lambda each: each.name)
+
+
 def _reasons(call: Call) -> Output:
     table = read_labelled(call, with_distance=False)
     encoding, source = table.encoding, table.labels.labelled.where([f"{GROUP_NUMBER} IS NOT NULL"])
-    if len(table.groups) > 1:  # so that a batch holds few groups
-        source = replace(source, relation=f"(FROM {source.relation} ORDER BY {GROUP_NUMBER})")
     evidence = [_Evidence(each) for each in table.groups]
     most = min(call.settings[MOST], len(encoding.features))
 
@@ -71,10 +72,16 @@ def _reasons(call: Call) -> Output:
 
     gathered = Gathered()
     with call.session.work.stage("reasons"):
-        for batch in stream(source, [GROUP_NUMBER, LABEL, *encoding.values_sql(source)], strongest):
+        for batch in stream(
+            source,
+            [GROUP_NUMBER, LABEL, *encoding.values_sql(source)],
+            strongest,
+            values_per_row=encoding.values_per_row,
+            order_by=[GROUP_NUMBER] * (len(table.groups) > 1),  # so that a batch holds few groups
+        ):
             gathered.add(batch.keys, batch.chosen, {"columns": batch.found})
     places, found = gathered.finish()
-    names = pa.array([feature.name for feature in encoding.features])
+    names = pa.array(sorted(feature.name for feature in encoding.features))
 
     def named(rows: Array) -> dict[str, pa.Array]:
         columns = found["columns"][rows]

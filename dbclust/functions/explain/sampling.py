@@ -17,6 +17,7 @@ from .labels import GROUP_NUMBER, LABEL, WEIGHT, Labels, looked_up, with_columns
 
 # Time goes by values, not rows. On 10,000 rows a share is right to a point, 19 times in 20.
 _VALUES, _MIN_ROWS = 600_000, 10_000
+_VALUES_PER_LIST = 40  # as much work as a short embedding, or a few tags
 _EXACT_UP_TO = 1.5  # times the sample's size: a sample that leaves out less saves nothing
 _MIN_ROWS_PER_GROUP = 2_000
 _ROWS_PER_CLUSTER = (50, 500)  # the least for each: as many as the sample's size allows
@@ -30,7 +31,8 @@ def sample_rows(labels: Labels, settings: Settings) -> tuple[Source, Settings, b
     any row was left out.
     """
     whole = labels.counted
-    width = len(settings[COLUMNS] or whole.columns)
+    used = [whole.column(name, "`columns`") for name in settings[COLUMNS] or ()] or whole.columns
+    width = sum(_VALUES_PER_LIST if each.type_id in ("list", "array") else 1 for each in used)
     rates = _rates(labels, int(np.clip(_VALUES // width, _MIN_ROWS, EXACT_ROWS)))
     if all(rate is None for rate in rates):
         return with_columns(whole, f"{WEIGHT} AS {COUNT}"), settings, False

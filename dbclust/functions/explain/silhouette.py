@@ -23,7 +23,7 @@ class Score(NamedTuple):
 
 def silhouette(labelled: LabelledRows, seed: int, work: Work) -> Score:
     """None for fewer than two clusters. A row alone in its cluster scores 0."""
-    rows, labels, k = labelled.rows, labelled.labels, len(labelled.ids)
+    (rows, labels), k = labelled.distinct, len(labelled.ids)
     if len(rows) > _EXACT_ROWS:
         rows, labels = labelled.subsample(_SAMPLE_ROWS, np.random.default_rng(seed))
     used = len(rows) if rows.is_sample else int(labelled.row_counts.sum())

@@ -5,11 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
+from ... import udfs
 from ...core.binning import bins_of, quantile_edges
 from ...core.rows import Array, cross_table
 from .attributes import Levels, Numbers, Places, Tags, heaviest, places_among
 from .conditions import Among, Holds
-from .goals import LEVEL_COST, TIE, Goal, Split, both_sides
+from .goals import TIE, Goal, Split, both_sides
 from .labelled import LabelledRows
 from .limits import by_presence, cut_scores, lines_of, settle, settle_arc
 
@@ -51,12 +52,12 @@ class Splitter:
 
     def best(self, goal: Goal, only: Collection[str] | None = None) -> Split | None:
         """None if no column, or none of those named in `only`, parts the rows."""
-        from ...udfs.histograms import histograms  # numba loads on first use
-
         total = np.bincount(goal.classes, goal.weights, 2)
         if not total.any():
             return None
-        table = histograms(self._bins, goal.rows, goal.classes, goal.weights, len(total), _BINS)
+        table = udfs.histograms.histograms(
+            self._bins, goal.rows, goal.classes, goal.weights, len(total), _BINS
+        )
         allowed = np.array([only is None or name in only for name in self._names], bool)
         lines, sets = np.split(np.flatnonzero(allowed), [allowed[: len(self._lines)].sum()])
         found = self._best_levels(goal, table[:, sets], total, sets)
@@ -79,7 +80,7 @@ class Splitter:
         orders = np.argsort(ranks, axis=2, kind="stable")[:, :, : goal.most_levels]
         taken = table[:, np.arange(len(places))[:, None], orders]
         scores = both_sides(goal, taken.cumsum(axis=3), total)
-        scores -= LEVEL_COST * np.arange(orders.shape[2])
+        scores -= goal.level_cost * np.arange(orders.shape[2])
         scores[1] -= TIE / 2
         side, order, at, last = np.unravel_index(scores.argmax(), scores.shape)
         if not np.isfinite(scores.max()):
@@ -129,7 +130,9 @@ def _best_tags(goal: Goal, tags: Tags, total: Array) -> list[Split]:
         while len(rows) and len(chosen) < goal.most_levels:
             shape = (len(total), len(common))
             more = inside + cross_table(goal.classes[rows], codes, goal.weights[rows], shape)
-            scores = both_sides(goal, more, total)[side] - LEVEL_COST * len(chosen) - TIE * side
+            scores = (
+                both_sides(goal, more, total)[side] - goal.level_cost * len(chosen) - TIE * side
+            )
             if scores[at := int(scores.argmax())] <= best:
                 break
             inside, best = more[:, [at]], float(scores[at])

@@ -1,23 +1,39 @@
 """Whether fitting again on part of the rows gives the same clusters again."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ...core.agreement import adjusted_rand
 from ...core.errors import DbclustError
-from ...core.options import MIN_SIZE, SAMPLE, SEED, K
+from ...core.options import SEED
 from ...core.rows import Array, Rows, collapse, cross_table
 from ...core.settings import Settings
 from ...core.work import Work
-from ...methods.dpcm.declaration import RHO_MIN
-from ...methods.method import Method
+from ...methods.method import Fit, Method
+from ...pipeline.fitting import with_k
+from ...pipeline.inline_work import InlineWork
+from ...pipeline.preparing import Prepared
+from ...pipeline.sizing import LeastSize, fit_large_enough
 from .labelled import LabelledRows
 from .silhouette import Score
 
-KEPT = 0.7  # of the rows, in each refit
+_KEPT = 0.7  # of the rows, in each refit
 _MIN_ROWS, _ROWS_PER_CLUSTER = 2_000, 50  # enough that a refit can find every cluster
+
+# From some rows, the settings with another seed, and a thread's own work. None is a fit that fails.
+Fitting = Callable[[Rows, Settings, Work], Sequence[Fit | None]]
+
+
+def rows_to_refit(k: int) -> int:
+    return max(_MIN_ROWS, _ROWS_PER_CLUSTER * k)
+
+
+def settings_for(method: Method, settings: Settings) -> Settings:
+    """The method's defaults, for what `settings` do not say."""
+    defaults = Settings.checked(method.name, method.options, {})
+    return defaults | {each: settings[each] for each in method.options if each in settings}
 
 
 def stability(
@@ -27,15 +43,24 @@ def stability(
 
     By cluster, it is the mean Jaccard index with the most alike of a refit's clusters.
     """
-    k, random = len(labelled.ids), np.random.default_rng(settings[SEED])
-    rows, labels = labelled.subsample(max(_MIN_ROWS, _ROWS_PER_CLUSTER * k), random)
-    counts = rows.counts / (rows.counts.mean() if rows.is_sample else labelled.unit)
+    k, row_count = len(labelled.ids), int(labelled.row_counts.sum())
+    settings, least = with_k(settings_for(method, settings), k), LeastSize.of(settings)
+    rows, labels = labelled.subsample(rows_to_refit(k), np.random.default_rng(settings[SEED]))
+
+    def fit(part: Rows, settings: Settings, work: Work) -> list[Fit | None]:
+        if k > len(part):
+            return [None]
+        if not least:
+            return [method.fit(part, settings, work)]
+        prepared = Prepared(labelled.encoding, part, [], row_count, part.counts)
+        return [fit_large_enough(method, prepared, settings, least, work)[0].fit]
+
     tables = [
-        cross_table(labels, found, counts, (k, found.max() + 1))
-        for [found] in refits(method, rows, settings, [k], resamples, work)
+        cross_table(labels, found, rows.evidence, (k, found.max() + 1))
+        for [found] in refits(method, fit, rows, row_count, settings, resamples, work)
         if found is not None
     ]
-    used = len(rows) if rows.is_sample else int(labelled.row_counts.sum())
+    used = len(rows) if rows.is_sample else row_count
     if not tables:
         return Score(None, np.full(k, np.nan), used)
     overlaps = np.mean([_best_jaccard(table) for table in tables], axis=0)
@@ -49,45 +74,40 @@ def _best_jaccard(table: Array) -> Array:
 
 
 def refits(
-    method: Method, rows: Rows, settings: Settings, ks: Sequence[int | None], count: int, work: Work
+    method: Method,
+    fit: Fitting,
+    rows: Rows,
+    row_count: int,
+    settings: Settings,
+    count: int,
+    work: Work,
 ) -> list[list[Array | None]]:
-    """[refit][k]: the labels that a fit on some of the rows, with another seed, gives them all.
+    """The labels that fits on some of the rows give them all. Those that fail are left out.
 
-    None where those rows are too few for that k.
+    `rows` stand for `row_count` rows of the table.
     """
-    defaults = Settings.checked(method.name, method.options, {})
-    settings = defaults | {each: settings[each] for each in method.options if each in settings}
-    if None not in ks:
-        settings |= {RHO_MIN: None}
-    if (least := settings[MIN_SIZE] or 0) >= 1:
-        settings |= {MIN_SIZE: max(least * KEPT, 1)}
 
     def refit(number: int) -> list[Array | None]:
         random = np.random.default_rng([settings[SEED], number])
-        part = _part(rows, random)
-        possible = [k for k in ks if (k or 1) <= len(part)]
-        own = settings | {SEED: int(random.integers(2**31)), SAMPLE: None, K: None}
+        part, seed = _part(rows, row_count, random), int(random.integers(2**31))
         try:
-            with Work() as alone:  # the refits already fill the threads
-                alone.cancelled = work.cancelled
-                fits = dict(zip(possible, method.fit_each(part, own, possible, alone), strict=True))
-        except DbclustError:  # such as a `min_size` that these rows cannot meet
-            fits = {}
-        return [
-            method.assigner(fits[k].arrays, rows.space)(rows.numbers, rows.codes).labels
-            if k in fits
-            else None
-            for k in ks
-        ]
+            fits = fit(part, settings | {SEED: seed}, InlineWork(work))
+        except DbclustError:  # fewer rows may differ too little for k clusters
+            return []
+        return [labels_of(method, each, rows) if each else None for each in fits]
 
-    return list(work.map(refit, range(count)))
+    return [found for found in work.map(refit, range(count)) if found]
 
 
-def _part(rows: Rows, random: np.random.Generator) -> Rows:
-    """A row that stands for copies keeps some of them."""
-    least = rows.counts.min()
-    copies = np.clip(np.round(rows.counts / least), 1, 2**31).astype(np.int64)
-    kept = random.binomial(copies, KEPT)
+def labels_of(method: Method, fit: Fit, rows: Rows) -> Array:
+    return method.assigner(fit.arrays, rows.space)(rows.numbers, rows.codes).labels
+
+
+def _part(rows: Rows, row_count: int, random: np.random.Generator) -> Rows:
+    """A row that stands for several keeps some of them."""
+    one = max(rows.counts.min(), rows.counts.sum() / row_count)
+    copies = np.maximum(np.round(rows.counts / one), 1).astype(np.int64)
+    kept = random.binomial(copies, _KEPT)
     kept = kept if kept.any() else copies
     some, counts = rows.take(kept > 0), (rows.counts * kept / copies)[kept > 0]
     return replace(collapse(some.numbers, some.codes, counts, rows.space), is_sample=rows.is_sample)

@@ -109,7 +109,9 @@ def _tally(
     for labelled, span in zip(table.groups, pairwise(starts), strict=True):
         own = slice(*span)
         labels = np.searchsorted(labelled.ids, ids[own])
-        members = Members(labels, weights[own], np.bincount(labels, sizes[own]))
+        rows = np.bincount(labels, sizes[own])
+        evidence = rows if labelled.rows.is_sample else labelled.members.evidence
+        members = Members(labels, weights[own], evidence)
         if reading.is_numeric:
             found.append((Numbers(column.name, reading, values[own]), members))
         else:

@@ -7,7 +7,7 @@ import numpy as np
 from ...core.rows import Array, cross_table
 from .attributes import Levels, Places, Tags, Vectors, heaviest, places_among
 from .bins import Bins, Members
-from .wording import brief, level_text, percent
+from .wording import level_text, percent
 
 HIGHER, LOWER, SIMILAR = "higher", "lower", "similar"
 LIKE_THE_REST = "like the other rows"
@@ -101,13 +101,8 @@ def vector_traits(on: Vectors, members: Members, bins: Bins) -> list[Trait]:
         return [
             Trait(f"nearest to its own mean direction in {percent(each)} of rows") for each in own
         ]
+    means = np.vstack([bins.marks, members.sizes @ bins.marks / members.sizes.sum()])
     *centres, overall = (
-        ", ".join(
-            brief(each.text(round(float(value), 4)))
-            for each, value in zip(on.degrees, centre, strict=True)
-        )
-        for centre in on.unscaled(
-            np.vstack([bins.marks, members.sizes @ bins.marks / members.sizes.sum()])
-        )
+        f"{north:.4f}, {east:.4f}" for north, east in on.coder.unscaled(means).round(4) + 0.0
     )
     return [Trait(f"around {centre}", "centre", centre, overall) for centre in centres]

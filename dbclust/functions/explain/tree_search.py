@@ -17,6 +17,8 @@ _OVERGROWTH = 3  # times the leaves wanted: a split may pay off only through lat
 _LEAST_SHARE = 0.02  # a smaller cluster counts as this large, so that it too gets a leaf
 _LEAF_COST = 0.001  # the share of rows that one more leaf must put right
 _MAX_LEVELS = 40  # enough to part the states of a country
+_LEVEL_COST = 0.005  # in nats: long lists of levels are hard to read
+_MAX_DEPTH = 100  # well within Python's limit on recursion
 _MAX_CLASSES = 48  # a split heeds the largest clusters in its node, and pools the rest
 _POLISHES = 2  # later rounds gain next to nothing
 
@@ -30,8 +32,7 @@ class _Node:
 
 def find_leaves(labelled: LabelledRows, max_leaves: int) -> list[list[Condition]]:
     """The conditions of each leaf."""
-    search = _Search(labelled)
-    everyone = np.arange(len(labelled.labels))
+    search, everyone = _Search(labelled), np.arange(len(labelled.labels))
     root = search.grow(everyone, _OVERGROWTH * max_leaves)
     for _ in range(_POLISHES):
         root = search.prune(root, everyone, max_leaves)
@@ -50,13 +51,18 @@ def _paths(node: _Node, rows: Array, path: list[Condition]) -> Iterator[list[Con
     yield from _paths(node.children[1], no, [*path, ~condition])
 
 
-def _purity(inside: Array, total: Array) -> Array:
-    """One less the Gini impurity of both sides."""
-    sides = (
-        (each**2).sum(axis=0) / np.maximum(each.sum(axis=0), 1e-300)
-        for each in (inside, total - inside)
-    )
-    return np.asarray(sum(sides) / total.sum())
+def _entropy(tally: Array) -> Array:
+    """Times the weight. Classes run along the first axis."""
+
+    def terms(weights: Array) -> Array:
+        return np.asarray(weights * np.log(np.maximum(weights, 1e-300)))
+
+    return np.asarray(terms(tally.sum(axis=0)) - terms(tally).sum(axis=0))
+
+
+def _information(inside: Array, total: Array) -> Array:
+    after = _entropy(inside) + _entropy(total - inside)
+    return np.asarray((_entropy(total) - after) / total.sum())
 
 
 def _accuracy(inside: Array, total: Array) -> Array:
@@ -71,35 +77,37 @@ class _Search:
         boost = np.maximum(min(_LEAST_SHARE, 1 / len(shares)) / shares, 1)
         weights = labelled.rows.counts * boost[self._labels]
         self._weights, self._k = weights / weights.sum(), len(shares)
+        self._leaf_cost = min(_LEAF_COST, 0.1 / self._k)  # far less than a cluster
 
     def _tally(self, rows: Array) -> Array:
         return np.bincount(self._labels[rows], self._weights[rows], self._k)
 
     def grow(self, rows: Array, leaves: int) -> _Node:
-        """Always split the leaf that lowers the Gini impurity most."""
-        waiting: list[tuple[float, int, _Node, Condition, Array]] = []
+        """Always split the leaf that tells most about the labels."""
+        waiting: list[tuple[float, int, int, _Node, Condition, Array]] = []
         turn = count()
 
-        def leaf(rows: Array) -> _Node:
+        def leaf(rows: Array, depth: int) -> _Node:
             tally = self._tally(rows)
             node = _Node(int(tally.argmax()))
-            if tally.sum() - tally.max() <= _LEAF_COST:
+            if tally.sum() - tally.max() <= self._leaf_cost or depth == _MAX_DEPTH:
                 return node
-            classes = np.minimum(np.argsort(np.argsort(-tally, kind="stable")), _MAX_CLASSES)
-            goal = Goal(
-                rows, classes[self._labels[rows]], self._weights[rows], _purity, _MAX_LEVELS
-            )
-            if split := self._splitter.best(goal):
-                gain = split.score * tally.sum() - tally @ tally / tally.sum()
-                heapq.heappush(waiting, (-round(gain, 12), next(turn), node, split.condition, rows))
+            ranks = np.minimum(np.argsort(np.argsort(-tally, kind="stable")), _MAX_CLASSES)
+            classes, weights = ranks[self._labels[rows]], self._weights[rows]
+            if split := self._splitter.best(
+                Goal(rows, classes, weights, _information, _MAX_LEVELS, _LEVEL_COST)
+            ):
+                priority = -round(split.score * tally.sum(), 12)
+                heapq.heappush(waiting, (priority, next(turn), depth, node, split.condition, rows))
             return node
 
-        root = leaf(rows)
+        root = leaf(rows, 0)
         for _ in range(leaves - 1):
             if not waiting:
                 break
-            *_, node, condition, rows = heapq.heappop(waiting)
-            node.condition, node.children = condition, tuple(map(leaf, _parted(condition, rows)))
+            *_, depth, node, condition, rows = heapq.heappop(waiting)
+            node.condition = condition
+            node.children = tuple(leaf(part, depth + 1) for part in _parted(condition, rows))
         return root
 
     def prune(self, root: _Node, rows: Array, max_leaves: int) -> _Node:
@@ -108,7 +116,7 @@ class _Search:
         def subtrees(node: _Node, rows: Array) -> list[tuple[float, _Node]]:
             """The best with one leaf, with two, and so on."""
             tally = self._tally(rows)
-            found = [(tally.max() - _LEAF_COST, _Node(int(tally.argmax())))]
+            found = [(tally.max() - self._leaf_cost, _Node(int(tally.argmax())))]
             if node.condition is None:
                 return found
             yes, no = map(subtrees, node.children, _parted(node.condition, rows))
@@ -133,9 +141,10 @@ class _Search:
         weights = self._weights[at_stake]
         now = weights @ (node.condition.holds()[at_stake] == belongs)
         if now < weights.sum() - 1e-12:
-            goal = Goal(at_stake, belongs.astype(int), weights, _accuracy, _MAX_LEVELS)
+            cost = self._leaf_cost / weights.sum()  # a level costs the reader as much as a leaf
+            goal = Goal(at_stake, belongs.astype(int), weights, _accuracy, _MAX_LEVELS, cost)
             split = self._splitter.best(goal)
-            if split and split.score * weights.sum() > now + _LEAF_COST / 2:
+            if split and split.score * weights.sum() > now + self._leaf_cost / 2:
                 node.condition = split.condition
         for child, part in zip(node.children, _parted(node.condition, rows), strict=True):
             self.polish(child, part)

@@ -1,39 +1,51 @@
 """Values and rules as people read them."""
 
 import re
-from math import floor, inf, log10
+from math import inf
 
 import numpy as np
 
 from ...features.categories import Category
+from .attributes import Numbers
 from .conditions import Among, Condition, Holds, Within
 
 MISSING = "missing"
 
+_SMALL_COUNT = 20  # above it, "under 500" reads better than "499 or less"
+
 
 def brief(text: str | None, digits: int = 4) -> str:
-    """A long fraction cut to four significant digits; any other value as it is."""
+    """A number with its fraction cut to four significant digits; any other value as it is."""
     if text is None:
         return MISSING
-    if not re.fullmatch(r"-?\d+\.\d{2,}", text):
-        return text
-    whole = len(text.lstrip("-").partition(".")[0])
-    return np.format_float_positional(float(text), max(digits, whole), fractional=False, trim="-")
+    if re.fullmatch(r"-?\d{1,15}\.\d{2,}", text):
+        whole = len(text.lstrip("-").partition(".")[0])
+        text = np.format_float_positional(
+            float(text), max(digits, whole), fractional=False, trim="-"
+        )
+    return _with_commas(text)
 
 
-def brief_pair(first: str | None, second: str | None) -> tuple[str, str]:
-    """Both `brief`, but with as many digits as it takes to tell them apart."""
-    for digits in range(4, 10):
-        if (pair := (brief(first, digits), brief(second, digits)))[0] != pair[1]:
-            return pair
-    return brief(first), brief(second)
+def _with_commas(text: str) -> str:
+    """From 10,000 up, so that a year has none."""
+    found = re.fullmatch(r"(-?[1-9]\d{4,40})(\.\d+)?", text)
+    return f"{int(found[1]):,}{found[2] or ''}" if found else text
+
+
+def brief_values(on: Numbers, *values: float) -> list[str]:
+    """Each `brief`, but with as many digits as it takes to tell them apart."""
+    texts = list(map(on.text, values))
+    for digits in range(4, 10) if not on.levels else ():
+        if len(set(found := [brief(each, digits) for each in texts])) == len(set(texts)):
+            return found
+    return texts
 
 
 def percent(share: float) -> str:
     """Never 0% or 100%, unless it is that."""
-    rest = min(share, 1 - share)
-    places = 0 if not 1e-9 < rest < 0.095 else max(-floor(log10(rest)) - 2, 1)
-    return f"{share:.{places}%}"
+    if 1e-9 < share < 0.001 or 0.999 < share < 1 - 1e-9:
+        return "<0.1%" if share < 0.5 else ">99.9%"
+    return f"{share:.{int(1e-9 < share < 0.095 or 0.99 < share < 1 - 1e-9)}%}"
 
 
 def either(texts: list[str], word: str = "or") -> str:
@@ -46,7 +58,7 @@ def level_text(category: Category, code: int) -> str:
 
 
 def rule_wording(conditions: list[Condition]) -> str:
-    return "; ".join(map(_wording, conditions)) or "any row"
+    return " and ".join(map(_wording, conditions)) or "any row"
 
 
 def _wording(condition: Condition) -> str:
@@ -69,7 +81,12 @@ def _range_wording(condition: Within) -> str:
         return either([on.levels[at] for at in condition.places] + missing)
     parts = []
     for start, end in condition.arcs:
-        low, high = (on.text(each) if abs(each) < inf else "" for each in (start, end))
+        if on.are_whole and (words := _whole_wording(on, start, end)):
+            parts.append(words)
+            continue
+        low, high = (
+            _with_commas(on.text(each)) if abs(each) < inf else "" for each in (start, end)
+        )
         if low and high:
             parts.append(f"from {low} to {'before' if on.is_time else 'under'} {high}")
         elif low:
@@ -78,4 +95,15 @@ def _range_wording(condition: Within) -> str:
             parts.append(
                 f"{'before' if on.is_time else 'under'} {high}" if high else f"not {MISSING}"
             )
-    return ", or ".join(parts + missing)
+    return " or ".join(parts + missing)
+
+
+def _whole_wording(on: Numbers, start: float, end: float) -> str | None:
+    """Says "0" and "1 to 3", where "under 1" and "from 1 to under 4" would puzzle."""
+    inside = on.distinct[(on.distinct >= start) & (on.distinct < end)]
+    if len(inside) == 1:
+        return _with_commas(on.text(inside[0]))
+    if not -inf < end <= _SMALL_COUNT or start > end:
+        return None
+    high = on.text(np.ceil(end) - 1)
+    return f"{on.text(np.ceil(start))} to {high}" if start > -inf else f"{high} or less"
