@@ -237,9 +237,10 @@ def test_gaps_are_marked_but_never_show(con, kinds, scale):
         FROM t
     """)
     encoding = dbclust.dpcm(con, "t", 2, scale=scale, exclude=["spend"], **kinds).model.encoding
-    with dbclust.connect() as other:
-        create(other, "x", {"x": [0, 4, 9, 9, 0, None]})
-        assert set(centres(dbclust.dpcm(other, "x", 4, scale=scale), "x")) == {"0", "4", "9"}
+    for top in (9, 9 * 10**12):
+        found = dbclust.dpcm(con, pa.table({"x": [0, 0, top, 0, None]}), 2, scale=scale).model
+        [number] = found.encoding.numbers
+        assert number.text(float(number.unscaled(found.encoding.space.gap_marks[0]))) == "0"
     values = con.sql("FROM t").to_arrow_table()
     values = values.set_column(0, "size", pa.array(TRUTH * 1.0, mask=np.arange(300) == 4))
     numbers, _ = encoding.encode([values[each.name].combine_chunks() for each in encoding.readings])

@@ -89,11 +89,13 @@ def test_every_spelling_of_a_number_gives_the_same_partition(con, spelling):
     columns, _ = segments(300)
     create(con, "plain", {"x": columns["spend"].astype(np.int32), "y": columns["age"]})
     con.execute(f"CREATE TABLE t AS SELECT {spelling} AS x, y FROM plain")
-    expected = dbclust.dpcm_labels(con, "plain", k=5)
-    found = con.sql("SELECT cluster, rho FROM dpcm_labels('t', k := 5)").to_arrow_table()
+    expected = dbclust.dpcm_labels(con, "plain", k=5, robust=False)
+    found = con.sql(
+        "SELECT cluster, rho FROM dpcm_labels('t', k := 5, robust := false)"
+    ).to_arrow_table()
     np.testing.assert_allclose(found["rho"], expected["rho"], rtol=1e-3, atol=1e-6)
     assert same_partition(found["cluster"].to_pylist(), expected["cluster"].to_pylist())
-    con.sql("CALL dpcm('t', k := 3, model := 'm')")
+    con.sql("CALL kmeans('t', k := 3, model := 'm')")
     assert np.array_equal(column(con, "cluster_predict('m', 't')"), column(con, "t"))
     rules = con.sql("SELECT cluster, rule, recall FROM cluster_rules('t', columns := ['x'])")
     for cluster, rule, recall in rules.fetchall():

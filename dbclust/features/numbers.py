@@ -96,10 +96,12 @@ class Number:
         width = self.width
         if self.log_unit:  # small values keep their digits beside huge ones
             width = min(width, abs(value) + self.log_unit)
-        precision = width * 10.0**-digits
-        if abs(value - self.fill) <= 2 * (nudge := _nudge(self.fill, self.width)):
-            precision = max(precision, 100 * nudge)
-        return number_text(self.reading, value, precision)
+        precision, nudge = width * 10.0**-digits, _nudge(self.fill, self.width)
+        if abs(value - self.fill) >= nudge / 2:
+            return number_text(self.reading, value, precision)
+        # A gap shows as the median. That is the fill or a nudge away, and has the fewest digits.
+        medians = (self.fill, self.fill - nudge, self.fill + nudge)
+        return min((number_text(self.reading, each, precision) for each in medians), key=len)
 
     @classmethod
     def learn(

@@ -24,7 +24,8 @@ class RowWeights:
     @property
     def ticks_sql(self) -> str:
         """The weight as a BIGINT of ticks, whose sums are exact in any order of rows."""
-        return f"ceil({self.sql} / {self.tick!r}::DOUBLE)::BIGINT"
+        ticks = f"ceil({self.sql} / {self.tick!r}::DOUBLE)::BIGINT"
+        return f"greatest({ticks}, ({self.sql} > 0)::BIGINT)"  # the division may underflow
 
 
 def row_weights(source: Source, settings: Settings) -> RowWeights | None:
