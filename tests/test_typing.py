@@ -70,4 +70,4 @@ def test_a_result_survives_pickling(method, tmp_path):
         assert getattr(restored, name) == getattr(result, name)
     assert restored.report() == result.report()
     assert restored.plot().axes
-    restored.export(tmp_path / "model.dbclust")
+    restored.export(tmp_path / "model.dbclust", with_rows=True)

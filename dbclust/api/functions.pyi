@@ -30,6 +30,7 @@ __all__ = [
     "fuzzy_cmeans_labels",
     "cluster_columns",
     "cluster_distances",
+    "cluster_sweep",
     "cluster_profile",
     "cluster_rules",
     "cluster_tree",
@@ -1950,6 +1951,93 @@ def cluster_distances(
         With the columns from_row, to_row, distance.
     """
 
+def cluster_sweep(
+    con: Database | None,
+    source: Source,
+    *,
+    method: Literal['dpcm', 'autocluster', 'cbe', 'enclus', 'kprototypes', 'kmeans', 'fuzzy_cmeans'] = 'dpcm',
+    ks: Iterable[int] | None = None,
+    robust: bool = True,
+    columns: Sequence[str] | None = None,
+    exclude: Sequence[str] | None = None,
+    categorical: Sequence[str] | None = None,
+    numerical: Sequence[str] | None = None,
+    ordinal: Mapping[str, Sequence[object]] | None = None,
+    cyclic: Mapping[str, float] | None = None,
+    geo: Sequence[str] | None = None,
+    weights: Mapping[str, float] | None = None,
+    row_weight: str | None = None,
+    group_by: Sequence[str] | None = None,
+    missing: Literal['fill', 'skip'] = 'fill',
+    filter: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    label_column: str = 'cluster',
+    scale: Literal['minmax', 'standard', 'rank', 'log', 'none'] = 'minmax',
+    sample: int | None = None,
+    seed: int = 0,
+) -> pa.Table:
+    """A row per number of clusters, with the evidence for it. Writes nothing.
+
+    Parameters
+    ----------
+    con
+        A DuckDB connection, or a SQLAlchemy Engine, Connection or Session. A frame or file
+        needs none: pass None.
+    source
+        The table, view, frame or file.
+    method
+        The method to fit. Takes one of 'dpcm', 'autocluster', 'cbe', 'enclus',
+        'kprototypes', 'kmeans', 'fuzzy_cmeans'.
+    ks
+        The numbers of clusters to try; by default 2 to 10, and the automatic one.
+    robust
+        Clip far outliers, and leave out categories unrelated to the rest.
+    columns
+        Use only these columns, even ones that look like keys.
+    exclude
+        Leave these columns out.
+    categorical
+        Treat these columns as categories.
+    numerical
+        Treat these columns as numbers.
+    ordinal
+        Categories whose levels have an order.
+    cyclic
+        Numbers that wrap, as TIME columns do.
+    geo
+        Latitude and longitude in degrees, as one feature.
+    weights
+        Column weights; 0 leaves a column out.
+    row_weight
+        A column that says how much each row counts.
+    group_by
+        Cluster within each group of these columns' values.
+    missing
+        Keep rows with gaps, or skip them. Takes one of 'fill', 'skip'.
+    filter
+        A SQL predicate; the other rows take no part.
+    encoding
+        A text file's encoding, such as 'cp1252', if not UTF-8.
+    sheet
+        The sheet of an Excel workbook.
+    label_column
+        The column of labels.
+    scale
+        How numbers are scaled. Takes one of 'minmax', 'standard', 'rank', 'log', 'none'.
+    sample
+        Most distinct rows to fit on; 0 fits on all. By default all up to 100,000, else
+        30,000.
+    seed
+        Seed of every random choice.
+
+    Returns
+    -------
+    pyarrow.Table
+        With the columns k, explained, silhouette, stability, smallest_share, is_chosen,
+        chosen_share, rows_used, notes.
+    """
+
 def cluster_profile(
     con: Database | None,
     source: Source,
@@ -2656,6 +2744,8 @@ def cluster_name(
     con: Database | None,
     model: str,
     names: Mapping[int, str],
+    *,
+    in_group: Sequence[object] | None = None,
 ) -> pa.Table:
     """Name a model's clusters. A name follows its cluster through refits.
 
@@ -2668,6 +2758,8 @@ def cluster_name(
         The name of a stored model.
     names
         A map of cluster to name.
+    in_group
+        The values of the one group whose clusters are named; by default every group's are.
 
     Returns
     -------
@@ -2702,8 +2794,9 @@ def cluster_export(
     path: str | PathLike[str],
     *,
     overwrite: bool = False,
+    with_rows: bool = False,
 ) -> pa.Table:
-    """Write a stored model to a file.
+    """Write a stored model to a file, by default without any rows of the table.
 
     Parameters
     ----------
@@ -2716,6 +2809,8 @@ def cluster_export(
         The model file.
     overwrite
         Replace the file if it exists.
+    with_rows
+        Allow the result to hold rows of the table.
 
     Returns
     -------

@@ -12,7 +12,7 @@ import duckdb
 import pyarrow as pa
 
 from ..core.errors import DbclustError
-from ..core.options import OUTCOMES, OVERWRITE
+from ..core.options import OUTCOMES, OVERWRITE, WITH_ROWS
 from ..core.output import Output
 from ..core.rows import Array
 from ..core.session import Session
@@ -29,6 +29,7 @@ from ..models.tables import from_tables, to_tables
 from ..pipeline.calls import LABEL
 from ..pipeline.clustering import Clustering
 from ..source.opening import open_source
+from .groups import model_groups, result_table
 from .plots.notebook import summary_html
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ class Result:
     method
         The name of the method.
     k
-        The number of clusters.
+        The number of clusters; with `group_by`, the most in any group.
     notes
         Warnings, then what was skipped, filled, clipped or sampled.
     seconds
@@ -63,7 +64,9 @@ class Result:
     @cached_property
     def summary(self) -> pa.Table:
         """A row per cluster, as CALL returns it."""
-        return Output.of(self.model.summary()).table(SUMMARY_COLUMNS)
+        return result_table(
+            Output.of(self.model.summary()), SUMMARY_COLUMNS, model_groups(self.model)
+        )
 
     @cached_property
     def labels(self) -> Array:
@@ -80,15 +83,20 @@ class Result:
     @cached_property
     def tables(self) -> dict[str, pa.Table]:
         """The method's own tables, such as the Pareto front of `cbe`."""
-        names = [reading.name for reading in self.model.encoding.readings]
-        return {name: make(names) for name, make in self.clustering.fitted.fit.tables.items()}
+        groups = model_groups(self.model)
+        return {
+            name: result_table(Output.of(self.clustering.table(name)), table.columns, groups)
+            for name, table in self.model.method.tables.items()
+        }
 
     @cached_property
     def _labelled(self) -> dict[GroupKey, LabelledRows]:
         """The fitted rows, as pictures and reports read them."""
         return {key: from_fit(each, self.model, key) for key, each in self.clustering.fits.items()}
 
-    def export(self, path: str | PathLike[str], overwrite: bool = False) -> None:
+    def export(
+        self, path: str | PathLike[str], overwrite: bool = False, with_rows: bool = False
+    ) -> None:
         """Write the model to a file that `cluster_import` reads.
 
         Parameters
@@ -97,9 +105,12 @@ class Result:
             The file.
         overwrite
             Replace the file if it exists.
+        with_rows
+            Allow the file to hold rows of the table, which some models need in order to predict.
         """
+        overwrite, with_rows = OVERWRITE.check(overwrite), WITH_ROWS.check(with_rows)
         with duckdb.connect() as con:
-            write_model(con, self.model, path, overwrite)
+            write_model(con, self.model, path, overwrite, with_rows)
 
     def plot(
         self,
@@ -198,6 +209,9 @@ class Result:
         return summary_html(self.model)
 
     def __repr__(self) -> str:
+        if self.model.is_grouped:
+            groups = len(self.model.segmentations)
+            return f"<{self.method}: {len(self.summary):,} clusters in {groups:,} groups>"
         sizes = ", ".join(f"{size:,}" for size in self.summary["size"].to_pylist())
         return f"<{self.method}: {self.k} clusters of {sizes} rows>"
 

@@ -11,7 +11,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import dbclust
 from dbclust.methods import METHODS
-from dbclust.sklearn import ESTIMATORS, DensityPeaks
+from dbclust.sklearn import ESTIMATORS, DensityPeaks, KPrototypes
 
 pd = pytest.importorskip("pandas")
 
@@ -98,3 +98,52 @@ def test_bad_parameters_are_named():
         DensityPeaks(n_cluster=3)
     with pytest.raises(ValueError, match="no column 3"):
         DensityPeaks(exclude=[3]).fit(FRAME)
+
+
+@every_estimator
+def test_every_option_of_a_fit_is_a_parameter(estimator):
+    options = {"group_by", "row_weight", "min_size", "ordinal", "cyclic", "geo"}
+    assert options <= estimator().get_params().keys()
+
+
+@pytest.mark.parametrize("convert", [lambda frame: frame, pa.table, pd.DataFrame.to_numpy])
+def test_sample_weight_repeats_rows(convert):
+    weights, frame = np.arange(150) % 4, FRAME.rename(columns={"age": "sample_weight"})
+    weighted = KPrototypes(5).fit(convert(frame), sample_weight=weights)
+    repeated = KPrototypes(5).fit(convert(frame.iloc[np.repeat(range(150), weights)]))
+    np.testing.assert_array_equal(weighted.labels_, repeated.predict(convert(frame)))
+    np.testing.assert_array_equal(weighted.labels_, weighted.predict(convert(frame)))
+
+
+def test_a_matrix_gives_its_weights_and_groups_by_position():
+    matrix = FRAME.assign(shop=np.arange(150) % 2, weight=1 + np.arange(150) % 3).to_numpy()
+    fitted = KPrototypes(3, group_by=[3], row_weight=-1, min_size=5).fit(matrix)
+    assert fitted.summary_["x3"].to_pylist() == [0] * 3 + [1] * 3
+    assert all(same_partition(fitted.labels_[at::2], SEGMENT[at::2]) for at in (0, 1))
+    matrix[0, 3] = 7
+    assert fitted.predict(matrix).tolist() == [-1, *fitted.labels_[1:]]
+    with pytest.raises(ValueError, match="either sample_weight or row_weight"):
+        fitted.fit(matrix, sample_weight=np.ones(150))
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+@pytest.mark.parametrize(
+    ("column", "options"),
+    [
+        (["S", "M", "XL", "L"], {"ordinal": {0: ["S", "M", "L", "XL"]}}),
+        ([23.5, 0.5, 11.0, 13.0], {"cyclic": {"x": 24}}),
+        ([["a", "b"], ["a"], ["c"], ["c", "d"]], {}),
+        ([[1.0, 0.0], [9.0, 1.0], [0.0, 1.0], [1.0, 9.0]], {}),
+    ],
+    ids=["ordinal", "cyclic", "tags", "vector"],
+)
+def test_new_kinds_of_column(library, column, options):
+    frame = pytest.importorskip(library).DataFrame({"x": column * 10})
+    fitted = KPrototypes(2, **options).fit(frame)
+    assert same_partition(fitted.labels_, [0, 0, 1, 1] * 10)
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(fitted)).predict(frame), fitted.labels_)
+
+
+def test_places_lie_together_across_the_date_line():
+    places = np.array([[0, 179.0], [1, -179.0], [0, 60.0], [1, 62.0]] * 5)
+    assert same_partition(KPrototypes(2, geo=[0, 1]).fit_predict(places), [0, 0, 1, 1] * 5)

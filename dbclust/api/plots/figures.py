@@ -14,8 +14,10 @@ from ...functions.explain.profile import profile
 from ...functions.report.colours import cluster_colour
 from ...functions.report.comparison import Line, feature_lines
 from ...functions.report.projection import project
-from ...methods.dpcm import declaration as dpcm
 from ...methods.dpcm.centres import by_gamma
+from ...methods.dpcm.declaration import DPCM
+from ...methods.dpcm.graph import DecisionGraph
+from ...methods.dpcm.stored import stored_graph
 from ...models.segmentation import Segmentation
 from .canvas import GREY, Axes, Picture, line_count, new_picture, to_rgb, wrapped
 
@@ -46,8 +48,8 @@ def _mark(axes: Any, x: Array, y: Array, ids: Array) -> None:
     axes.margins(0.08)
 
 
-def _decision(fit: Segmentation, axes: Axes) -> None:
-    graph, centres = dpcm.stored_graph(fit.arrays), fit.arrays["centres"]
+def _decision(fit: Segmentation, graph: DecisionGraph, axes: Axes) -> None:
+    centres = fit.arrays["centres"]
     some = np.arange(0, len(graph.delta), len(graph.delta) // _MAX_POINTS + 1)
     shown = np.union1d(some, np.argsort(-graph.delta)[: _MAX_POINTS // 5])
     axes.scatter(graph.density[shown], graph.delta[shown], 9, GREY, linewidths=0)
@@ -57,8 +59,7 @@ def _decision(fit: Segmentation, axes: Axes) -> None:
     )
 
 
-def _gamma(fit: Segmentation, axes: Axes) -> None:
-    graph = dpcm.stored_graph(fit.arrays)
+def _gamma(fit: Segmentation, graph: DecisionGraph, axes: Axes) -> None:
     order = by_gamma(graph, max(_MAX_GAMMAS, 2 * fit.k))
     gamma, ranks = (graph.density * graph.delta)[order], np.arange(1, len(order) + 1)
     axes.plot(ranks, gamma, ".-", color=GREY, linewidth=0.8)
@@ -133,13 +134,14 @@ def _middle(points: Array) -> Array:
 
 
 def draw(fit: Segmentation, labelled: LabelledRows, kind: str | None) -> Picture:
+    graph = cache(partial(stored_graph, fit.arrays))
     makers: dict[str, Callable[[], Panel]] = {
-        "decision": lambda: Panel(partial(_decision, fit), 5.5, 4),
-        "gamma": lambda: Panel(partial(_gamma, fit), 5.5, 4),
+        "decision": lambda: Panel(partial(_decision, fit, graph()), 5.5, 4),
+        "gamma": lambda: Panel(partial(_gamma, fit, graph()), 5.5, 4),
         "profile": lambda: _profile(labelled),
         "map": lambda: _map(labelled),
     }
-    layout = [["decision", "gamma"]] * (fit.method is dpcm.DPCM) + [["profile"], ["map"]]
+    layout = [["decision", "gamma"]] * (fit.method is DPCM) + [["profile"], ["map"]]
     kinds = [name for row in layout for name in row]
     if kind is not None and kind not in kinds:
         raise DbclustError(

@@ -7,23 +7,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...core.options import ROW_WEIGHT, SEED
+from ...core.options import ROW_WEIGHT
 from ...core.work import Work
 from ..explain.distributions import distribution
 from ..explain.profile import Record, profile
 from ..explain.rule_search import Rule, find_rules
-from ..explain.silhouette import silhouette
-from ..explain.stability import stability
 from .colours import cluster_colour
 from .comparison import Line, feature_lines, outcome_line
+from .evidence import gather_evidence
 from .outcomes import Outcome, finding, is_comparable, outcome_by_cluster
 from .scatter import Map, draw_map
 from .subject import Part, Subject
 from .traits import Trait, traits_of
-from .valleys import has_valleys
-from .verdict import UNSTABLE_SEGMENT, Verdict, judge
+from .verdict import Verdict, judge
 
-RESAMPLES = 5
 _MAX_CARDS = 40  # ten printed pages; the table of sizes lists every segment
 _MAX_SIDE_BY_SIDE = 8  # what fits across a printed page
 _MAX_HEADLINE_OUTCOMES = 4  # likewise, beside the sizes; the cards have them all
@@ -66,8 +63,8 @@ class Chapter:
 def write_chapter(subject: Subject, part: Part, anchor: str, title: str, work: Work) -> Chapter:
     labelled = part.labelled
     ids = labelled.ids.tolist()
-    shares = dict(zip(ids, (labelled.sizes / labelled.sizes.sum()).tolist(), strict=True))
-    verdict, unstable = _judged(subject, part, shares, work)
+    evidence = gather_evidence(subject, part, work)
+    shares = evidence.shares
     features, distributions = profile(labelled), cache(partial(distribution, labelled))
     own_features, outcome_records = _by("cluster", features), _by("column_name", part.outcomes)
     outcomes = {name: outcome_by_cluster(each) for name, each in outcome_records.items()}
@@ -79,7 +76,7 @@ def write_chapter(subject: Subject, part: Part, anchor: str, title: str, work: W
             cluster_colour(cluster),
             int(labelled.row_counts[at]),
             shares[cluster],
-            cluster in unstable,
+            cluster in evidence.unstable,
             {name: each[cluster] for name, each in outcomes.items()},
             traits_of(own_features[cluster], at, distributions),
             rules[at] if rules[at].conditions else None,
@@ -95,7 +92,7 @@ def write_chapter(subject: Subject, part: Part, anchor: str, title: str, work: W
     return Chapter(
         anchor,
         title,
-        verdict,
+        judge(evidence),
         int(labelled.row_counts.sum()),
         bool(subject.settings[ROW_WEIGHT]),
         segments,
@@ -105,21 +102,6 @@ def write_chapter(subject: Subject, part: Part, anchor: str, title: str, work: W
         _comparison(shown, lines, [each.name for each in labelled.attributes]),
         draw_map(labelled, [each.id for each in shown]),
     )
-
-
-def _judged(
-    subject: Subject, part: Part, shares: dict[int, float], work: Work
-) -> tuple[Verdict, list[int]]:
-    """The verdict, and the segments that refits do not find again."""
-    labelled, agreement, unstable = part.labelled, None, []
-    if subject.method and len(shares) > 1:
-        refits = stability(labelled, subject.method, subject.settings, RESAMPLES, work)
-        agreement = refits.overall
-        if agreement is not None:
-            unstable = labelled.ids[refits.by_cluster < UNSTABLE_SEGMENT].tolist()
-    separation = silhouette(labelled, subject.settings[SEED], work).overall
-    is_real = has_valleys(labelled, work) if part.has_structure is None else part.has_structure
-    return judge(shares, is_real, separation, agreement, unstable, part.warnings), unstable
 
 
 def _comparison(shown: list[Segment], lines: list[Line], columns: list[str]) -> Comparison:

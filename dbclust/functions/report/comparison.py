@@ -15,6 +15,7 @@ from .outcomes import Outcome, outcome_by_cluster
 
 _MAX_COLUMNS = 12  # about half a printed page
 OTHER = "other"  # a distribution's bin of rare levels, which tells nothing
+_MIN_LINES = 6  # that a column does not differ is worth seeing too, while there is room
 _MAX_LEVELS = 3
 _MIN_EFFECT = 0.1  # as for a trait on a card
 _MIN_LEVEL_EFFECT = 0.25  # for a column's second and third levels
@@ -72,7 +73,7 @@ def feature_lines(
             lines += _level_lines(labelled, column, found)
         elif first["statistic"]:
             lines.append(_typical_line(records))
-    return [line for line in lines if line.is_telling] or lines
+    return [line for at, line in enumerate(lines) if line.is_telling or at < _MIN_LINES]
 
 
 def outcome_line(records: list[Record], outcomes: dict[int, Outcome]) -> Line:
@@ -117,7 +118,9 @@ def _hides_a_difference(records: list[Record]) -> bool:
 
 
 def _cell(text: str, record: Record) -> Cell:
-    return Cell(text, _sign(record) * max(abs(record["effect"] or 0), 1e-9))
+    """A rate of 4% against 8% is slight in a feature, but matters in an outcome."""
+    strength = max(abs(record["effect"] or 0), 1e-9)
+    return Cell(text, _sign(record) * strength * (record["is_outcome"] or strength >= _MIN_EFFECT))
 
 
 def _level_lines(labelled: LabelledRows, column: str, found: Distribution) -> Iterator[Line]:
@@ -127,10 +130,11 @@ def _level_lines(labelled: LabelledRows, column: str, found: Distribution) -> It
     strengths = abs(effects).max(axis=0)
     strengths[-1] *= found.bins[-1] != OTHER
     if len(found.bins) == 2 and np.isclose(found.overall.sum(), 1):  # each says what the other does
-        chosen = [int(found.overall.argmin())]
+        chosen = np.lexsort((found.bins, found.overall.round(9)))[:1].tolist()
     else:
-        first, *others = np.argsort(-strengths, kind="stable")[:_MAX_LEVELS].tolist()
-        chosen = sorted([first, *(at for at in others if strengths[at] >= _MIN_LEVEL_EFFECT)])
+        first, *others = np.lexsort((found.bins, -strengths.round(9)))[:_MAX_LEVELS].tolist()
+        chosen = [first, *(at for at in others if strengths[at] >= _MIN_LEVEL_EFFECT)]
+        chosen.sort(key=None if found.is_ordered else found.bins.__getitem__)
     for at in chosen:
         cells = map(Cell, map(percent, found.shares[:, at]), effects[:, at].tolist())
         by_cluster = dict(zip(labelled.ids.tolist(), cells, strict=True))

@@ -4,7 +4,7 @@ from typing import Any
 
 from ...core import options
 from ...core.query import literal
-from .chapter import RESAMPLES
+from .evidence import RESAMPLES
 from .subject import Subject
 from .verdict import sentence
 
@@ -40,11 +40,12 @@ _KINDS = {
 
 def making_of(subject: Subject) -> dict[str, list[str]]:
     """Lines of text, by heading."""
+    warnings = (subject.parts[0].warnings or []) if len(subject.parts) == 1 else []
     return {
         "Rows": _rows(subject),
         "Columns": _columns(subject),
         "Method": _method(subject),
-        "Notes": [sentence(each) for each in subject.remarks],
+        "Notes": [sentence(each) for each in warnings + subject.remarks],
         "Checks": _checks(subject),
     }
 
@@ -74,9 +75,9 @@ def _columns(subject: Subject) -> list[str]:
         each["column_name"] for part in subject.parts for each in part.outcomes
     )
     if used := [name for name in outcomes if name in kinds]:
-        lines.append(f"These outcomes also shaped the segments: {', '.join(used)}.")
+        lines.append(f"Outcomes that also shaped the segments: {', '.join(used)}.")
     if unused := [name for name in outcomes if name not in kinds]:
-        lines.append(f"Outcomes that played no part in the fit: {', '.join(unused)}.")
+        lines.append(f"Outcomes that played no part in forming the segments: {', '.join(unused)}.")
     return lines
 
 
@@ -89,7 +90,7 @@ def _method(subject: Subject) -> list[str]:
         for option in method.options
         if option not in _TOLD_ELSEWHERE and settings[option] != option.default
     ]
-    lines = [f"{method.name}{', with ' * bool(given)}{', '.join(given)}. {method.summary}"]
+    lines = [method.summary, f"Run as {method.name}{', with ' * bool(given)}{', '.join(given)}."]
     if settings[options.K] is None and settings[options.ALIGN_TO] is None:
         lines.append("The method chose the number of segments.")
     return lines
@@ -105,7 +106,10 @@ def _written(value: Any) -> str:
 
 
 def _checks(subject: Subject) -> list[str]:
-    lines = ["Separation is the mean silhouette, on the distance that the fit used."]
+    lines = [
+        "Separation is the mean silhouette: how much nearer a row is to its own"
+        " segment than to the next."
+    ]
     if subject.method:
         lines.append(
             f"Stability is the mean adjusted Rand index of these segments with {RESAMPLES} refits, "

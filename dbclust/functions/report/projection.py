@@ -25,10 +25,10 @@ class Projection(NamedTuple):
 
 
 def project(labelled: LabelledRows, most: int) -> Projection:
-    """About `most` rows, on the table's two columns or on the plane that best parts the clusters."""
-    shown = drawn_rows(labelled, most)
-    rows, features = labelled.rows.take(shown), labelled.encoding.features
-    labels = labelled.labels[shown]
+    """About `most` rows, on the table's two columns or on the plane that best parts them."""
+    rows, labels = labelled.distinct
+    shown, features = _drawn(rows.counts, labels, most), labelled.encoding.features
+    rows, labels = rows.take(shown), labels[shown]
     if [each.kind for each in features] == ["geo"]:
         points = _in_own_units(features[0], rows.numbers)[:, ::-1]
         return Projection(points, labels, list(features[0].columns[::-1]), None)
@@ -67,9 +67,8 @@ def as_points(rows: Rows) -> tuple[Array, Array]:
     return points / (abs(points).max(initial=0) or 1), columns
 
 
-def drawn_rows(labelled: LabelledRows, most: int) -> Array:
+def _drawn(counts: Array, labels: Array, most: int) -> Array:
     """A sample in proportion to the rows' counts."""
-    counts, labels = labelled.rows.counts, labelled.labels
     priority = counts / (1 - np.random.default_rng(0).random(len(counts)))
     order = np.argsort(-priority, kind="stable")
     by_cluster = order[np.argsort(labels[order], kind="stable")]

@@ -44,7 +44,7 @@ def draw_map(labelled: LabelledRows, shown: list[int]) -> Map:
         path = "".join(f"M{x} {y}h0" for x, y in dots.tolist())
         clouds[cluster] = Cloud(path, badge[0] / _WIDTH, badge[1] / _HEIGHT)
     guide = "Each dot is a row, and similar rows lie close together."
-    if len(labels) < len(labelled.labels):
+    if len(labels) < len(labelled.distinct[0]):
         guide = "Each dot is a row of a sample, and similar rows lie close together."
     if kept is not None and kept < 0.95:
         guide += (

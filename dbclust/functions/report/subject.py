@@ -18,7 +18,7 @@ class Part:
     """The labelled rows of one group, or of the whole table."""
 
     labelled: LabelledRows
-    warnings: list[str]
+    warnings: list[str] | None  # None if the fit left no record of them
     has_structure: bool | None
     outcomes: list[Record] = field(default_factory=list)
 
@@ -37,9 +37,12 @@ def subject_of(table: LabelledTable, source: str) -> Subject:
     fit, model = table.origin.fit, table.model
     parts = []
     for labelled in table.groups:
-        judged = (model.segmentations.get(labelled.key) if model else None) or fit
-        warnings, has_structure = (judged.warnings, judged.has_structure) if judged else ([], None)
-        parts.append(Part(labelled, warnings, has_structure))
+        if model and (stored := model.segmentations.get(labelled.key)):
+            parts.append(Part(labelled, stored.warnings, stored.has_structure))
+        elif fit:  # a label column's record has no room for each group's warnings
+            parts.append(Part(labelled, None if labelled.key else fit.warnings, fit.has_structure))
+        else:
+            parts.append(Part(labelled, None, None))
     filters = list(dict.fromkeys(filter(None, (table.origin.fit_filter, table.settings[FILTER]))))
     remarks = fit.remarks if fit else []
     subject = Subject(source, table.method, table.settings, remarks, parts, filters)

@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 from ..explain.distributions import Distribution
 from ..explain.profile import Record
+from ..explain.wording import MISSING
 from .comparison import OTHER
 
 _MAX_TRAITS = 4
 _MAX_LEVELS = 3
+_MIN_GAPS = 0.02  # fewer missing values get no bar
 _MIN_IMPORTANCE = 0.1  # a smaller difference does not show in a chart of this size
 
 
@@ -19,12 +21,12 @@ class Bar(NamedTuple):
 
 
 class Chart(NamedTuple):
-    bars: list[Bar]
-    is_ordered: bool
+    histogram: list[Bar]
+    levels: list[Bar]
 
     @property
     def tallest(self) -> float:
-        return max(max(bar.share, bar.overall) for bar in self.bars) or 1.0
+        return max(max(bar.share, bar.overall) for bar in self.histogram) or 1.0
 
 
 class Trait(NamedTuple):
@@ -47,16 +49,17 @@ def traits_of(
 
 
 def _chart(distribution: Distribution, at: int, level: str | None) -> Chart:
-    """Of a category: the level that the trait names, and those that differ most."""
+    """Of a category, it shows the level that the trait names, and those that differ most."""
     shares, overall = distribution.shares[at], distribution.overall
     bars = list(map(Bar, distribution.bins, shares.tolist(), overall.tolist()))
     if distribution.is_ordered and len(bars) > _MAX_LEVELS:
-        return Chart(bars, is_ordered=True)
-    ranks = [
-        (bar.label != level, bar.label == OTHER, -abs(bar.share - bar.overall)) for bar in bars
-    ]
-    chosen = sorted(range(len(bars)), key=ranks.__getitem__)[:_MAX_LEVELS]
-    bars = [bars[each] for each in sorted(chosen)]
-    if not distribution.is_ordered:
-        bars.sort(key=lambda bar: -bar.share)
-    return Chart(bars, is_ordered=False)
+        has_gaps = bars[-1].label == MISSING
+        gaps = [bar for bar in bars[-1:] if has_gaps and max(bar.share, bar.overall) >= _MIN_GAPS]
+        return Chart(bars[: len(bars) - has_gaps], gaps)
+    if distribution.is_ordered:
+        return Chart([], bars)
+    bars.sort()  # ties then fall by name, however the levels were numbered
+    bars.sort(
+        key=lambda bar: (bar.label != level, bar.label == OTHER, -abs(bar.share - bar.overall))
+    )
+    return Chart([], sorted(bars[:_MAX_LEVELS], key=lambda bar: -bar.share))

@@ -1,4 +1,6 @@
-"""Whether clusters are parted by thinner ground, for labels whose method does not judge that."""
+"""Which clusters have thinner ground between them, for methods that do not judge structure."""
+
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -6,38 +8,56 @@ from ...core.rows import Array
 from ...core.work import Work
 from ...features.association import unrelated_categories
 from ..explain.labelled import LabelledRows
-from .projection import as_points, drawn_rows
+from .projection import as_points
 
-_MAX_ROWS = 5_000
+_MAX_ROWS = 5_000  # enough to show a valley beside a cluster of a few percent
 # Along the line from one centre (0) to the next (1), rows are counted in windows around these.
 _PLACES = np.linspace(-0.25, 1.25, 25)
 _WINDOW = 0.25
 _DEPTH = 0.75  # a valley is this low; two normal groups reach it about 3 deviations apart
 _ERRORS = 2.0  # standard errors by which it must be lower, so that chance makes none
+_MIN_ROWS = 6  # fewer leave gaps anywhere
+_EMPTY = 0.6  # of the way between the centres: so wide a gap needs no test
 
 
-def has_valleys(labelled: LabelledRows, work: Work) -> bool:
-    """Whether the rows thin out between some cluster and its nearest neighbour."""
-    drawn = drawn_rows(labelled, _MAX_ROWS)
-    rows, labels = labelled.rows.take(drawn), labelled.labels[drawn]
+def natural_groups(labelled: LabelledRows, work: Work) -> list[list[int]]:
+    """The clusters' ids, together where neighbours have no valley between them."""
+    random = np.random.default_rng(0)
+    rows, labels = labelled.subsample(_MAX_ROWS, random)
+    counts = rows.counts / (rows.counts.mean() if rows.is_sample else labelled.unit)
     points, columns = as_points(rows)
     # Any category parts the rows, but one that goes with no other column makes no groups.
-    unrelated = unrelated_categories(rows, np.random.default_rng(0), work)
+    unrelated = unrelated_categories(rows, random, work) & (len(labelled.attributes) > 1)
     points = points[:, ~np.isin(columns, rows.numbers.shape[1] + np.flatnonzero(unrelated))]
-    members = [points[labels == at] for at in np.unique(labels)]
-    centres = np.array([each.mean(axis=0) for each in members])
-    for own, centre in enumerate(centres):
-        distances = ((centres - centre) ** 2).sum(axis=1)
-        distances[own] = np.inf
-        nearest = int(distances.argmin())
-        if 0 < distances[nearest] < np.inf:
-            pair = np.vstack([members[own], members[nearest]])
-            if _dips((pair - centre) @ (centres[nearest] - centre) / distances[nearest]):
-                return True
-    return False
+    present = np.unique(labels)
+    members = [np.flatnonzero(labels == at) for at in present]
+    centres = np.array([np.average(points[each], 0, counts[each]) for each in members])
+    groups = np.arange(len(labelled.ids))
+    for old, new in _spanning_tree(centres):
+        pair, way = np.r_[members[old], members[new]], centres[new] - centres[old]
+        places = (points[pair] - centres[old]) @ way / (way @ way or 1)
+        if not _dips(places, counts[pair]):
+            groups[present[new]] = groups[present[old]]
+    return [labelled.ids[groups == each].tolist() for each in np.unique(groups)]
 
 
-def _dips(places: Array) -> bool:
-    counts = (abs(places[:, None] - _PLACES) <= _WINDOW / 2).sum(axis=0)
-    rims = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
-    return bool((counts + _ERRORS * np.sqrt(counts + rims) < _DEPTH * rims).any())
+def _spanning_tree(centres: Array) -> Iterator[tuple[int, int]]:
+    """Prim's edges, each from a centre that is in the tree to one that joins it."""
+    distances, parents = np.full(len(centres), np.inf), np.zeros(len(centres), int)
+    is_outside, new = np.arange(len(centres)) > 0, 0
+    while is_outside.any():
+        from_new = ((centres - centres[new]) ** 2).sum(axis=1)
+        parents[from_new < distances] = new
+        distances = np.minimum(distances, from_new)
+        new = int(np.where(is_outside, distances, np.inf).argmin())
+        is_outside[new] = False
+        yield int(parents[new]), new
+
+
+def _dips(places: Array, counts: Array) -> bool:
+    inside = np.r_[0, np.sort(places[(places > 0) & (places < 1)]), 1]
+    if places.any() and counts.sum() >= _MIN_ROWS and np.diff(inside).max() >= _EMPTY:
+        return True
+    heights = counts @ (abs(places[:, None] - _PLACES) <= _WINDOW / 2)
+    rims = np.minimum(np.maximum.accumulate(heights), np.maximum.accumulate(heights[::-1])[::-1])
+    return bool((heights + _ERRORS * np.sqrt(heights + rims) < _DEPTH * rims).any())

@@ -1,5 +1,6 @@
 """How real and how stable the segments are, in plain words."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -10,9 +11,16 @@ from ..explain.wording import either
 _STABLE, _SHAKY = 0.8, 0.5
 # Silhouette: the usual bounds of "reasonable" and "weak" structure.
 _CLEAR, _WEAK = 0.5, 0.25
-UNSTABLE_SEGMENT = 0.6  # mean Jaccard index with its best match; under 0.5 it has dissolved
-_TINY_SHARE = 0.01  # a smaller segment is more often a few odd rows than a kind
-_MAX_LISTED = 8
+_MAX_LISTED, _MAX_JOINED = 10, 3  # segments in a sentence, and sentences of one kind
+
+
+class Evidence(NamedTuple):
+    shares: dict[int, float]  # by segment
+    natural_groups: list[list[int]]  # segments that have no gap between them stand together
+    silhouette: float | None
+    stability: float | None  # None if the labels cannot be fitted again
+    unstable: list[int]  # the segments that refits do not find again
+    warnings: list[str]
 
 
 class Measure(NamedTuple):
@@ -31,42 +39,21 @@ class Verdict:
     measures: list[Measure] = field(default_factory=list)
 
 
-def judge(
-    shares: dict[int, float],
-    has_structure: bool,
-    silhouette: float | None,
-    stability: float | None,
-    unstable: list[int],
-    warnings: list[str],
-) -> Verdict:
-    """`shares` are by segment. `stability` is None if the labels cannot be fitted again."""
-    cautions = [sentence(each) for each in warnings]
-    if len(shares) == 1:
+def judge(evidence: Evidence) -> Verdict:
+    warnings = [sentence(each) for each in evidence.warnings]
+    if len(evidence.shares) == 1:
         advice = "All the rows are in one segment, so there is nothing to tell apart."
-        return Verdict("poor", "No segments were found", advice, cautions)
-    if 0 < len(unstable) < len(shares):
-        cautions.append(_unstable(unstable, [each for each in shares if each not in unstable]))
-    if tiny := [segment for segment, share in shares.items() if share < _TINY_SHARE]:
-        verb = "holds" if len(tiny) == 1 else "each hold"
-        cautions.append(f"{_segments(tiny)} {verb} under {_TINY_SHARE:.0%} of the table.")
-    tone, headline, advice = _finding(len(shares), has_structure, silhouette, stability, unstable)
-    measures = [] if silhouette is None else [_separation(silhouette)]
-    measures += [] if stability is None else [_stability(stability)]
-    return Verdict(tone, headline, advice, cautions, measures)
+        return Verdict("poor", "No segments were found", advice, warnings)
+    return Verdict(*_finding(evidence), warnings + _cautions(evidence), _measures(evidence))
 
 
-def _finding(
-    k: int,
-    has_structure: bool,
-    silhouette: float | None,
-    stability: float | None,
-    unstable: list[int],
-) -> tuple[str, str, str]:
-    these = f"These {k:,} segments"
+def _finding(evidence: Evidence) -> tuple[str, str, str]:
+    these, stability = f"These {len(evidence.shares):,} segments", evidence.stability
     is_shaky = stability is not None and stability < _SHAKY
-    if not has_structure:
+    overlaps = (evidence.silhouette or 0) < _WEAK
+    if len(evidence.natural_groups) == 1:
         use = (
-            "A refit cuts it elsewhere, so do not build plans on them."
+            "A repeat of the analysis cuts it elsewhere, so do not build plans on them."
             if is_shaky
             else "They can serve as convenient bands, but other cuts would be just as good."
         )
@@ -74,64 +61,83 @@ def _finding(
         return "poor", "No natural segments were found", advice
     if is_shaky:
         advice = (
-            "A refit on part of the rows draws different segments, so do not build plans on these. "
-            "Try fewer segments, or only the columns that matter to the decision."
+            "A repeat of the analysis on part of the rows finds different ones, so do not build "
+            "plans on these. Try fewer segments, or only the columns that matter to the decision."
         )
         return "poor", f"{these} are not stable", advice
-    if stability is None:
-        advice = "They stand apart, but their stability is unknown, as they could not be refitted."
-        return "caution", f"{these} look real", advice
-    if stability < _STABLE or unstable:
+    if (count := len(evidence.natural_groups)) < len(evidence.shares):
         advice = (
-            "The broad picture comes back in a refit, but some rows change segment. Rely on the "
-            "large differences, and not on the exact borders."
+            f"The rows fall into {count} groups with gaps between them. The other borders are "
+            "convenient cuts, so rely on the large differences, or try fewer segments."
         )
-        return "caution", f"{these} are only partly stable", advice
-    if (silhouette or 0) < _WEAK:
+        return "caution", f"{these} divide {count} natural groups", advice
+    if stability is None:
         advice = (
-            "A refit finds the same segments, so you can plan around them. Many rows lie near a "
-            "border, so a single row's segment is a tendency rather than a type."
+            "The analysis that made them cannot be repeated here, so their stability is unknown."
+        )
+        return "caution", f"{these} {'lie close together' if overlaps else 'stand apart'}", advice
+    if stability < _STABLE or evidence.unstable:
+        advice = (
+            "A repeat of the analysis gives the same broad picture, but some rows change segment. "
+            "Rely on the large differences, and not on the exact borders."
+        )
+        start = "are" if evidence.warnings else "are real, but"
+        start = "lie close together, and are" if overlaps else start
+        return "caution", f"{these} {start} only partly stable", advice
+    if evidence.warnings:
+        advice = "A repeat of the analysis on part of the rows finds them again, but:"
+        return "caution", f"{these} are stable, with a reservation", advice
+    if overlaps:
+        advice = (
+            "A repeat of the analysis finds them again, so you can plan around them. Rows vary a "
+            "good deal within each, so a segment is a tendency rather than a type."
         )
         return "good", f"{these} are stable, though they lie close together", advice
     advice = (
-        "They stand apart, and a refit on part of the rows finds them again. You can act on them."
+        "They stand apart from each other, and a repeat of the analysis on part of the rows finds "
+        "them again. You can plan around them."
     )
     return "good", f"{these} are real and stable", advice
 
 
-def _unstable(unstable: list[int], stable: list[int]) -> str:
-    if len(stable) < len(unstable):
-        verb = "comes" if len(stable) == 1 else "come"
-        return f"Only {_segments(stable).lower()} {verb} back reliably in a refit."
-    verb = "does" if len(unstable) == 1 else "do"
-    return f"{_segments(unstable)} {verb} not come back reliably in a refit."
+def _cautions(evidence: Evidence) -> list[str]:
+    cautions, unstable = [], evidence.unstable
+    if len(evidence.natural_groups) > 1:
+        joined = sorted(evidence.natural_groups, key=len, reverse=True)[:_MAX_JOINED]
+        cautions += [
+            f"{_segments(each, 'runs', 'run')} into each other." for each in joined if len(each) > 1
+        ]
+    stable = [each for each in evidence.shares if each not in unstable]
+    if len(unstable) > len(stable) > 0:
+        cautions.append(f"Only {_segments(stable, 'comes', 'come').lower()} back reliably.")
+    elif unstable and stable:
+        cautions.append(f"{_segments(unstable, 'does', 'do')} not come back reliably.")
+    return cautions
 
 
-def _separation(silhouette: float) -> Measure:
-    grade = "clear" if silhouette >= _CLEAR else "moderate" if silhouette >= _WEAK else "weak"
-    meaning = f"Silhouette {silhouette:.2f}, where 0 is no separation and 1 is complete."
-    return Measure("Separation", grade, max(silhouette, 0), meaning)
-
-
-def _stability(stability: float) -> Measure:
-    grade = "high" if stability >= _STABLE else "moderate" if stability >= _SHAKY else "low"
-    meaning = f"Refits agree at {stability:.2f}, where 0 is chance and 1 is identical."
-    return Measure("Stability", grade, max(stability, 0), meaning)
+def _measures(evidence: Evidence) -> list[Measure]:
+    measures = []
+    if (score := evidence.silhouette) is not None:
+        grade = "clear" if score >= _CLEAR else "moderate" if score >= _WEAK else "weak"
+        meaning = f"{score:z.2f}, where 0 is none and 1 is complete"
+        measures.append(Measure("Separation", grade, max(score, 0), meaning))
+    if (score := evidence.stability) is not None:
+        grade = "high" if score >= _STABLE else "moderate" if score >= _SHAKY else "low"
+        meaning = f"{score:z.2f}, where 0 is chance and 1 is identical"
+        measures.append(Measure("Stability", grade, max(score, 0), meaning))
+    return measures
 
 
 def judge_groups(verdicts: list[Verdict], count: int) -> Verdict:
     """From the verdicts on the largest of `count` groups."""
     tones = Counter(each.tone for each in verdicts)
-    judged = f"{len(verdicts)} {'largest ' * (len(verdicts) < count)}groups"
-    if len(tones) == 1:
-        tone = verdicts[0].tone
-        headline = {
-            "good": f"The segments hold up in each of the {judged}",
-            "caution": f"The segments of the {judged} need care",
-            "poor": f"The segments hold up in none of the {judged}",
-        }[tone]
-    else:
-        tone, headline = "caution", f"The segments hold up in {tones['good']} of the {judged}"
+    judged = f"the {len(verdicts)} {'largest ' * (len(verdicts) < count)}groups"
+    found = {"good": "hold up in", "caution": "need care in", "poor": "do not hold up in"}
+    tone = verdicts[0].tone if len(tones) == 1 else "caution"
+    headline = f"The segments {found[tone]} {'any' if tone == 'poor' else 'each'} of {judged}"
+    if len(tones) > 1:
+        best, *others = (f"{text} {tones[each]}" for each, text in found.items() if tones[each])
+        headline = f"The segments {best} of {judged}, and {either(others, 'and')}"
     advice = (
         "Each group was segmented on its own. A segment's number and its comparisons hold only "
         "within its group."
@@ -140,10 +146,15 @@ def judge_groups(verdicts: list[Verdict], count: int) -> Verdict:
 
 
 def sentence(note: str) -> str:
-    return note[:1].upper() + note[1:].removesuffix(".") + "."
+    """A fit's note in the page's words. Column names follow the word 'column', or are quoted."""
+    ours, *theirs = re.split(r"(\bcolumns? |')", note.removesuffix("."), maxsplit=1)
+    text = re.sub(r"\bcluster(?=s?\b)", "segment", ours) + "".join(theirs)
+    return text[:1].upper() + text[1:] + "."
 
 
-def _segments(ids: list[int]) -> str:
+def _segments(ids: list[int], one_does: str, many_do: str) -> str:
+    if len(ids) == 1:
+        return f"Segment {ids[0]} {one_does}"
     if len(ids) > _MAX_LISTED:
-        return f"{len(ids):,} segments"
-    return f"Segment{'s' * (len(ids) > 1)} {either(list(map(str, ids)), 'and')}"
+        return f"{len(ids):,} segments {many_do}"
+    return f"Segments {either(list(map(str, ids)), 'and')} {many_do}"
