@@ -56,6 +56,8 @@ def centres(con, source, name, k, **options):
         "a ,b ,c ,\n1,x,2,\n3,y,4,",
         "a,b,c\n1,x,2,\n3,y,4,",
         "a,b,c,\n1,x,2\n3,y,4",
+        '"a" "b" "c"\n1 "x" 2\n3 "y" 4\n',
+        "  a    b   c\r\n  1    x   2 \r\n  3    y   4\r\n",
         ",Title,,\n,a,b,c\n,1,x,2\n,3,y,4",
     ],
 )
@@ -78,6 +80,9 @@ def test_layouts(text):
         ("a\nx\ny;z\nu\n", {"a": ["x", "y;z", "u"]}),
         (",a,A\n0,1,2\n", {"column0": ["0"], "a": ["1"], "A_1": ["2"]}),
         ("name,age,2020\nx,1,2\n", {"name": ["x"], "age": ["1"], "2020": ["2"]}),
+        ('a, b\n1, "x, ""y"""\n', {"a": ["1"], "b": ['x, "y"']}),
+        ("full name\nAnn Lee\n", {"full name": ["Ann Lee"]}),
+        pytest.param(f"a,b\n{'x' * 200_000},1", {"a": ["x" * 200_000], "b": ["1"]}, id="long"),
         ("1.5\n2.5\n", {"column0": ["1.5", "2.5"]}),
     ],
 )
@@ -220,6 +225,14 @@ def test_json_keeps_its_values(con):
     assert last.items() >= (rows[-1] | {"card": str(rows[-1]["card"])}).items()
 
 
+def test_no_name_in_a_file_clashes_with_ours(con):
+    write("t.csv", "rowid,dbclust_row_key, written 2, key", ["1,1,0.5,1", "1,1,9.5,2", "1,1,9.5,2"])
+    in_sql = con.sql("FROM kmeans_labels('t.csv', k := 2)").to_arrow_table()
+    for found in (in_sql, dbclust.kmeans_labels(con, "t.csv", 2)):
+        assert found.column_names == ["rowid", "dbclust_row_key", "written 2", "key", "cluster"]
+        assert found["cluster"].to_pylist() == [1, 0, 0]
+
+
 def test_a_statement_sees_a_file_as_it_is_now(con):
     write("t.csv", "x", [1, 2])
     con.execute("PREPARE ask AS SELECT x FROM kmeans_labels('t.csv', k := 1, filter := 'x > 1')")
@@ -247,6 +260,7 @@ def both(header, rows, separator=";"):
     [
         ("1.234,5", "2.000", ["1234.5", "2000"]),
         ("(1,200.50)", "300-", ["-1200.5", "-300"]),
+        ("CHF 1'200.50", "300 CHF", ["1200.5", "300"]),
         ("13/01/2024", "01/02/2024", ["2024-01-13", "2024-02-01"]),
         ("1 Feb 2024", "31 Jan 2024", ["2024-01-31", "2024-02-01"]),
         (

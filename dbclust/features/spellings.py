@@ -12,11 +12,13 @@ NUMBER_MARKERS = (
     *MARKERS,
     *("none", "-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", "..", "...", "<na>", "\\n"),
     *("unknown", "missing", "nat", "inf", "-inf", "+inf", "infinity", "-infinity"),
-    *("#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
+    *("#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "0000-00-00"),
 )
 SPACES = r"\s\x{a0}\x{2000}-\x{200a}\x{202f}\x{3000}"
 _DECORATION = rf"[{SPACES}$\x{{a2}}-\x{{a5}}\x{{20a0}}-\x{{20c0}}%'\x{{2019}}]"  # and currencies
-LIKE_NUMBER = rf"(?:{_DECORATION}|[-+\x{{2212}}(])*[.,]?[0-9](?:{_DECORATION}|[-+0-9.,e)])*"
+_CURRENCY = "(?:usd|eur|gbp|chf|jpy|cny|inr|cad|aud|brl|sek|nok|dkk|pln|kr)"
+_AMOUNT = rf"(?:{_DECORATION}|[-+\x{{2212}}(])*[.,]?[0-9](?:{_DECORATION}|[-+0-9.,e)])*"
+LIKE_NUMBER = f"(?:{_CURRENCY} )?{_AMOUNT}(?: {_CURRENCY})?"
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DAY_SHAPES = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?",
@@ -70,7 +72,8 @@ def parse_sql(key: str, pattern: str) -> str:
 
 def _number_sql(key: str, decimal: str, group: str) -> str:
     minus = f"replace({key}, '\N{MINUS SIGN}', '-')"
-    bare = f"regexp_replace({minus}, {literal(_DECORATION)}, '', 'g')"
+    signs = literal(f"^{_CURRENCY} | {_CURRENCY}$|{_DECORATION}")
+    bare = f"regexp_replace({minus}, {signs}, '', 'g')"
     signed = rf"regexp_replace({bare}, '^\((.*)\)$|^(.+)-$', '-\1\2')"  # as accountants write it
     whole = f"[0-9]*|[1-9][0-9]{{0,2}}([{group}][0-9]{{2,3}})*[{group}][0-9]{{3}}"
     shape = f"[+-]?({whole})([{decimal}][0-9]*)?(e[+-]?[0-9]+)?"

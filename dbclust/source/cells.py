@@ -18,7 +18,8 @@ from .layout import BLANK, unnamed
 from .names import fold_name
 from .workbooks import read_sheet
 
-WRITTEN = "dbclust_written_"  # and a column's place: that column as the file spells it
+# With a place: that column as the file spells it. No name in a file starts with a space.
+WRITTEN = " written "
 _SPELT_ONE_WAY = (pa.string(), pa.int64(), pa.date32())
 _CODECS = {".gz": "gzip", ".zst": "zstd"}
 

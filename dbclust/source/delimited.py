@@ -51,10 +51,9 @@ class _Head(NamedTuple):
 def read_delimited(content: bytes, name: str, encoding: str | None) -> tuple[pa.Table, str]:
     """The cells under the header, and the separator."""
     content = _as_utf8(content, name, encoding)
-    text = io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
-    lines = list(islice(text, HEAD_ROWS))
+    lines = list(islice(io.TextIOWrapper(io.BytesIO(content), "utf-8", newline=""), HEAD_ROWS))
     escape = "\\" if any(map(_BACKSLASHED_QUOTE.search, lines)) else None
-    head = _split_head(lines, escape, name)
+    head = _split_head(lines, escape)
     header, width = find_header(head.rows, name), usual_width(head.rows)
     if width == 1 and is_figure(head.rows[header][0]):  # a bare list of numbers
         names, start = column_names([], 1), 0
@@ -62,8 +61,11 @@ def read_delimited(content: bytes, name: str, encoding: str | None) -> tuple[pa.
         _require_same_width(head, header, width, name)
         require_names(head.rows, header, name)
         names, start = column_names(head.rows[header], width), head.ends[header]
-    body = pa.py_buffer(content)[len("".join(lines[:start]).encode()) :]
-    cells = _parse(body, names, head.separator, escape, name)
+    offset = len("".join(lines[:start]).encode())
+    padding, sample = _padding(head.separator), "".join(lines[start:]).encode()
+    if padding.sub(rb"\1", sample) != sample:
+        content, offset = padding.sub(rb"\1", content[offset:]), 0
+    cells = _parse(pa.py_buffer(content)[offset:], names, head.separator, escape, name)
     last = cells.column(width - 1)[-1].as_py() if len(cells) else None
     if last and "\n" in last and not content[-_SHOWN:].rstrip().endswith(b'"'):
         raise DbclustError(f"Cannot read {name}: the quote before {last[:_SHOWN]!r} never closes.")
@@ -72,8 +74,8 @@ def read_delimited(content: bytes, name: str, encoding: str | None) -> tuple[pa.
 
 def _as_utf8(content: bytes, name: str, encoding: str | None) -> bytes:
     try:
-        text = content.decode(encoding or "utf-8")
-        if "\0" in text[:2]:  # UTF-16 without its byte-order mark passes for UTF-8
+        text = content.decode(encoding or "utf-8") if encoding or not content.isascii() else ""
+        if not encoding and b"\0" in content[:2]:  # UTF-16 without its mark passes for UTF-8
             raise UnicodeError
     except LookupError:
         raise DbclustError(
@@ -88,22 +90,31 @@ def _as_utf8(content: bytes, name: str, encoding: str | None) -> bytes:
     return (text.encode() if encoding else content).removeprefix("\ufeff".encode())
 
 
-def _split_head(lines: list[str], escape: str | None, name: str) -> _Head:
+def _split_head(lines: list[str], escape: str | None) -> _Head:
+    trimmed = [line.strip(" \r\n") + "\n" for line in lines]
+    csv.field_size_limit(max(csv.field_size_limit(), sum(map(len, lines))))
+
     def split(separator: str) -> _Head:
-        reader = csv.reader(lines, delimiter=separator, escapechar=escape)
+        reader = csv.reader(trimmed, delimiter=separator, escapechar=escape, skipinitialspace=True)
         found = [(row, reader.line_num) for row in reader]
         return _Head(separator, [row for row, _ in found], [end for _, end in found])
 
-    try:
-        best = max(map(split, _SEPARATORS), key=lambda head: head.agreeing)
-        first, *rest = [line.strip() for line in lines if line.strip(BLANK)] or [""]
-        if not best.agreeing:
-            return split(",")
-        is_amounts = best.separator == "," and all(map(_DECIMAL_COMMA.fullmatch, rest))
-        is_one_column = best.separator not in first and (is_amounts or not best.splits_most)
-        return split("\t") if is_one_column else best
-    except csv.Error as error:
-        raise DbclustError(f"Cannot read {name}: {error}. Is a quote left open?") from None
+    best = max(map(split, _SEPARATORS), key=lambda head: head.agreeing)
+    first, *rest = [line.strip() for line in lines if line.strip(BLANK)] or [""]
+    is_amounts = best.separator == "," and all(map(_DECIMAL_COMMA.fullmatch, rest))
+    if best.agreeing and (best.separator in first or (best.splits_most and not is_amounts)):
+        return best
+    spaced = split(" ")
+    if spaced.agreeing > len(rest) and any(map(is_figure, spaced.rows[-1])):
+        return spaced
+    return split("\t" if best.agreeing else ",")  # one column
+
+
+def _padding(separator: str) -> re.Pattern[bytes]:
+    """Spaces that align fields or hide an opening quote. Its group, a quoted field, is to stay."""
+    if separator == " ":
+        return re.compile(rb'("[^"]*")|^ +| +(?= |\r?$)', re.MULTILINE)
+    return re.compile(rb'(?<![^%b\r\n]) *+((?:"[^"]*")+)' % separator.encode())
 
 
 def _require_same_width(head: _Head, header: int, width: int, name: str) -> None:

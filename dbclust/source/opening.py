@@ -27,6 +27,7 @@ from .names import CatalogEntry, fold_name, look_up
 from .relation import Column, Source, chosen_sql, describe_columns
 
 _ROW_KEY = "dbclust_row_key"
+_CELL_KEY = " key"  # no name in a text file starts with a space
 
 
 @dataclass(frozen=True)
@@ -95,11 +96,11 @@ def no_such_table(session: Session, name: str) -> DbclustError:
 
 def _open_cells(session: Session, cells: Cells, predicate: str | None) -> Source:
     rows = cells.typed_and_written
-    keyed = rows.append_column(_ROW_KEY, pa.array(np.arange(len(rows))))
+    keyed = rows.append_column(_CELL_KEY, pa.array(np.arange(len(rows))))
     table = session.cleanups.enter_context(session.registered(keyed))
     described = session.relation(f"FROM {table}")
     columns = describe_columns(described.columns[:-1], described.types[:-1], None)
-    relation = _relation(session, cells.name, table, _ROW_KEY, columns, predicate)
+    relation = _relation(session, cells.name, table, quote(_CELL_KEY), columns, predicate)
     source = Source(session, cells.name, relation, columns)
     return _text_file(source, cells.typed.has_decimal_points)
 

@@ -129,7 +129,7 @@ def _options(path: Path, separator: str = ",") -> str:
     endings = [each.lower() for each in path.suffixes[-2:]]
     if ".tsv" in endings:
         separator = "\t"
-    elif ".csv" in endings and separator == "\t":
+    elif ".csv" in endings and separator.isspace():
         separator = ","
     return f"FORMAT csv, DELIMITER {literal(separator)}"
 
