@@ -31,11 +31,6 @@ from .row_weights import RowWeights, row_weights
 from .statistics import Range, exact_minimum, measure_ranges
 
 _UNREMARKABLE = (None, LEFT_OUT, LABELS, GROUPS, ROW_WEIGHTS)
-_OUR_OUTPUTS = (
-    ("rho", "delta", "gamma", "is_centre", "is_halo"),
-    ("membership", "memberships"),
-    ("distance", "is_outlier", "cluster_name"),
-)
 _NAMES_IN_NOTE, _NAMES_IN_ERROR = 5, 20
 _LOST_DIGITS = 2**30  # values this many times their range from 0 lose digits as doubles
 
@@ -65,7 +60,7 @@ class Survey:
 
 
 def survey(
-    source: Source, settings: Settings, our_outputs: Iterable[Collection[str]] = _OUR_OUTPUTS
+    source: Source, settings: Settings, our_outputs: Iterable[Collection[str]] = ()
 ) -> Survey:
     """A table that holds all the columns of one of `our_outputs` was saved from that output."""
     source = as_written(source, [*(settings[CATEGORICAL] or ()), *(settings[ORDINAL] or ())])

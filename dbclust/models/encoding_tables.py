@@ -16,7 +16,8 @@ from ..core.options import MISSING
 from ..core.settings import Settings
 from ..features.blocks import Block, Cycle, Place, Vector
 from ..features.categories import Category
-from ..features.encoding import Coder, Encoding, Feature
+from ..features.encoding import Encoding
+from ..features.feature import Coder, Feature
 from ..features.numbers import Number
 from ..features.projection import Projection
 from ..features.readings import Reading
