@@ -15,17 +15,6 @@ SELECT json_object(
             SELECT json_array(database_name, schema_oid, view_name, true)
             FROM duckdb_views() WHERE lower(view_name) IN ($names)
         )
-    ),
-    'comments', (
-        SELECT list(json_array(database_name, schema_oid, table_name, column_name, comment))
-        FROM duckdb_columns()
-        WHERE $with_columns AND lower(table_name) IN ($names) AND comment IS NOT NULL
-    ),
-    'keys', (
-        SELECT list(json_array(database_name, schema_oid, table_name, constraint_column_names))
-        FROM duckdb_constraints()
-        WHERE $with_columns AND lower(table_name) IN ($names)
-          AND (constraint_type = 'PRIMARY KEY'
-               OR constraint_type = 'UNIQUE' AND len(constraint_column_names) = 1)
     )
+    $columns
 )

@@ -4,4 +4,4 @@ $name($parameters) AS TABLE
 SELECT dbclust_planned.*
 FROM
     $peek
-    query(${prefix}plan($call, $caller)) AS dbclust_planned
+    query(${prefix}plan('$prefix', '$name', $arguments, $caller)) AS dbclust_planned

@@ -2,6 +2,6 @@
 (
     SELECT count(*) FROM (
         SELECT struct_extract(struct_pack(seen := 1), ${prefix}peek(typeof(struct_pack(*COLUMNS(*)))))
-        FROM query(${prefix}reader($call)) WHERE false
+        FROM query(${prefix}reader('$prefix', '$name', $source)) WHERE false
     )
 ),

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, Engine
 from sqlalchemy.orm import Session, scoped_session
 
-from ..core import session as native
+from ..core import executor as native
 from ..core.errors import DbclustError
 
 

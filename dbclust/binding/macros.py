@@ -1,12 +1,15 @@
 """The macros that users call, and the types of their rows."""
 
 import json
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
 from ..api.groups import served_columns
 from ..core.builtins import qualify_builtins, verbatim
-from ..core.query import literal, quote, template
+from ..core.options import ENCODING, SHEET, SOURCE
+from ..core.query import quote, template
+from ..core.settings import Option
 from ..functions.registry import FUNCTIONS
 from ..pipeline.calls import Effect, Function
 from .caller import caller_sql
@@ -38,21 +41,31 @@ def _macro_sql(function: Function, catalog: str, prefix: str) -> str:
     """Each has a body of its own: through a view, a shared one would count as recursive."""
     required = [quote(option.name) for option in function.required]
     optional = [quote(option.name) for option in function.options]
-    arguments = f"json_array({', '.join(required + optional)})::VARCHAR"
-    call = f"{literal(prefix)}, {literal(function.name)}, {arguments}"
+    peek = template(
+        "peek", prefix=prefix, name=function.name, source=_packed_sql(source_options(function))
+    )
     return template(
         "macro",
         name=function.name,
         parameters=[*required, *(f"{name} := NULL" for name in optional)],
-        peek=template("peek", prefix=prefix, call=call) if reads_source(function) else "",
+        peek=peek if reads_source(function) else "",
         prefix=prefix,
-        call=call,
+        arguments=_packed_sql((*function.required, *function.options)),
         caller=f"{catalog}.main.{_CALLER}()",
     )
 
 
-def given_arguments(function: Function, packed: str) -> dict[str, Any]:
-    pairs = zip((*function.required, *function.options), json.loads(packed), strict=True)
+def _packed_sql(options: Iterable[Option[Any]]) -> str:
+    return f"json_array({', '.join(quote(option.name) for option in options)})::VARCHAR"
+
+
+def source_options(function: Function) -> list[Option[Any]]:
+    """What `reader` is given. Parsing all options twice would slow every install."""
+    return [SOURCE, *(option for option in (ENCODING, SHEET) if option in function.options)]
+
+
+def unpack(options: Iterable[Option[Any]], packed: str) -> dict[str, Any]:
+    pairs = zip(options, json.loads(packed), strict=True)
     return {option.name: value for option, value in pairs if value is not None}
 
 

@@ -26,7 +26,7 @@ from ..source.relation import Column, describe_columns
 from .caller import Caller
 from .host import Host, host_called
 from .job import cancel_jobs_on_ctrl_c
-from .macros import given_arguments, reads_source
+from .macros import reads_source, source_options, unpack
 from .plans import Plan, failing_sql, peeked_sql
 from .probe import CAN_PROBE
 from .request import Request
@@ -34,19 +34,21 @@ from .staging import stage
 
 # What one step leaves for the next, by thread id: on a thread that Python did not start,
 # threading.local is emptied between calls. A view may call another macro in between, so readers
-# are also kept by their arguments.
+# are also kept by function and source.
 _readers: dict[tuple[int, str, str], tuple[str, FileQuery | None]] = {}
 _row_types: dict[int, str] = {}
 
 
 def reader(prefix: str, name: str, arguments: str) -> str:
-    function = FUNCTIONS[name]
+    options = source_options(FUNCTIONS[name])
     try:
-        settings = function.settings(given_arguments(function, arguments))
+        settings = Settings.checked(name, options, unpack(options, arguments))
+        if settings[SOURCE] is None:
+            raise DbclustError("The source is NULL. Give the name of a table, view or file.")
         rows, file = _find_reader(host_called(prefix), settings)
     except (DbclustError, duckdb.Error) as error:
         return failing_sql(str(error))
-    _readers[threading.get_ident(), name, arguments] = rows, file
+    _readers[threading.get_ident(), name, settings.required(SOURCE)] = rows, file
     return peeked_sql(rows, file is not None)
 
 
@@ -57,14 +59,14 @@ def peek(row_type: str) -> str:
 
 def plan(prefix: str, name: str, arguments: str, caller_json: str) -> str:
     function, thread = FUNCTIONS[name], threading.get_ident()
-    given = given_arguments(function, arguments)
+    given = unpack((*function.required, *function.options), arguments)
     if staged := stage(function, given):
         return staged
     try:
         host, caller = host_called(prefix), Caller.from_json(caller_json)
         request, source = Request(name, given, thread), ""
         if reads_source(function):
-            source, file = _readers.pop((thread, name, arguments))
+            source, file = _readers.pop((thread, name, request.settings.required(SOURCE)))
             request = _with_source(host, request, file)
         request = replace(request, groups=_groups(host, caller, request))
         cancel_jobs_on_ctrl_c()

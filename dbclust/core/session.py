@@ -17,14 +17,6 @@ IS_DUCKDB_1 = duckdb.__version__.startswith("1.")
 _ABORT = "SELECT error('dbclust: the call was stopped')"
 
 
-def transaction_id(con: Connection) -> int:
-    return Executor(con).transaction_id()
-
-
-def in_transaction(con: Connection) -> bool:
-    return Executor(con).in_transaction()
-
-
 def thread_count(con: Connection) -> int:
     return Executor(con).thread_count()
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ..core.executor import Connection, Executor
+from ..core.executor import Executor
 from ..core.query import literal, quote, template
 from ..core.session import IS_DUCKDB_1
 
@@ -46,17 +46,17 @@ def split_name(name: str) -> list[str]:
 
 def catalog_query(name: str, with_columns: bool = True) -> str:
     """SQL for the facts that `resolve` needs. It must run where the name was written."""
+    names = [f"lower({literal(each)})" for each in sorted({name, split_name(name)[-1]})]
     return template(
         "catalog",
-        names=[f"lower({literal(each)})" for each in sorted({name, split_name(name)[-1]})],
+        names=names,
         parent="NULL" if IS_DUCKDB_1 else "parent_schema_oid",
-        with_columns=str(with_columns),
+        columns=template("catalog_columns", names=names) if with_columns else "",
     )
 
 
-def look_up(executor: Executor | Connection, name: str) -> CatalogEntry | None:
+def look_up(executor: Executor, name: str) -> CatalogEntry | None:
     """What the name means on this connection."""
-    executor = executor if isinstance(executor, Executor) else Executor(executor)
     return resolve(name, executor.value(catalog_query(name)))
 
 
@@ -97,8 +97,8 @@ def _entries(facts: dict[str, Any]) -> Iterator[CatalogEntry]:
         while oid is not None:
             schema, oid = schemas[database, oid]
             path = (schema, *path)
-        comments = {row[3]: row[4] for row in facts["comments"] or [] if row[:3] == found[:3]}
-        keys = [key for row in facts["keys"] or [] if row[:3] == found[:3] for key in row[3]]
+        comments = {row[3]: row[4] for row in facts.get("comments") or [] if row[:3] == found[:3]}
+        keys = [key for row in facts.get("keys") or [] if row[:3] == found[:3] for key in row[3]]
         engine, read_only = databases[database]
         yield CatalogEntry(
             database, path, name, is_view, engine, read_only, comments, frozenset(keys)
