@@ -53,7 +53,7 @@ class Margins(NamedTuple):
     presence_shares: Array
     cell_shares: Array
     cell_weights: Array
-    size_weight: float = 1.0  # how much a cluster's size draws rows to it; 0 favours even sizes
+    by_size: bool = True  # whether a large cluster draws rows to it; else all are taken as equal
 
 
 class Outcome(NamedTuple):
@@ -256,7 +256,7 @@ def _fit_costs(margins: Margins, sums: Array, size: float, scratch: _Scratch, co
     means, width = scratch.means, len(margins.floors)
     for cluster in range(len(sums)):
         vector, lane, members = cluster // WIDTH, cluster % WIDTH, sums[cluster, 0] + _NO_ROWS
-        constant = -margins.size_weight * math.log(members / size)
+        constant = -math.log(members / size if margins.by_size else 1 / len(sums))
         for cell in range(len(margins.cell_shares)):
             # Each cluster gets one extra row, spread over the levels as the table is.
             share, term = margins.cell_shares[cell], 1 + width + cell

@@ -1,17 +1,19 @@
 """Encoded rows, as every method sees them, and weighted statistics over them."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import udfs
+from .caching import cached_property
 
 Array = NDArray[Any]
 
-_FEW_PATTERNS = 64  # distinct rows; so few are no sample of anything larger
+_FEW_PATTERNS = 16  # distinct rows; so few are no sample of anything larger
+_SINGLE_SHARE = 0.3  # where chance makes the repeats and patterns are to spare, most rows are single
+_ROUNDING = 1e-9  # relative
 _ROWS_TO_COUNT_VALUES = 2_000
 
 
@@ -53,27 +55,26 @@ class Rows:
         return float(self.counts.min()) if self.is_sample else 1.0
 
     @cached_property
-    def evidence_unit(self) -> float:
-        """The count that is worth one observation: weights and a join's repeats add no evidence.
-
-        Where rows can be equal by chance, their repeats are observations.
-        """
+    def evidence(self) -> Array:
+        """The counts as observations: weights, and the repeats that a join makes, add none."""
         if len(self) <= _FEW_PATTERNS:
-            return min(float(self.counts.min()), 1.0)
-        if self.counts.min() == self.counts.max():
-            return float(self.counts[0])
+            return np.asarray(self.counts / min(self.counts.min(), 1.0))
+        counts = relative_counts(self.counts)
+        if counts.max() == 1 or self._repeats_by_chance(counts):
+            return counts
+        # Kish's effective size, without the few commonest rows, such as those that are all zeros.
+        capped = np.minimum(counts, np.quantile(counts, 0.95))
+        return np.asarray(counts * (capped.sum() / (capped @ capped)))
+
+    def _repeats_by_chance(self, counts: Array) -> bool:
+        """Whether the columns have so few values that separate observations come out equal."""
         some = slice(None, None, len(self) // _ROWS_TO_COUNT_VALUES + 1)
         values = [len(np.unique(each)) for each in (*self.numbers[some].T, *self.codes[some].T)]
-        is_continuous = 2 * max(values) > len(self.counts[some])
-        if not is_continuous and np.log(values).sum() < 3 * np.log(len(self)):
-            return float(self.counts.min())
-        # Kish's effective size, without the few commonest rows, such as those that are all zeros.
-        capped = np.minimum(self.counts, np.quantile(self.counts, 0.95))
-        return float(capped @ capped / capped.sum())
-
-    @property
-    def evidence(self) -> Array:
-        return self.counts / self.evidence_unit
+        if 2 * max(values) > len(counts[some]):
+            return False
+        room = np.log(values).sum() - np.log(len(self))  # possible rows over distinct rows
+        is_many_single = np.mean(counts == 1) > _SINGLE_SHARE
+        return bool(room < np.log(2) or (is_many_single and room < 2 * np.log(len(self))))
 
     def evidence_sample(self, most: int, random: np.random.Generator) -> Self:
         """A sample whose counts say how much was seen, up to `most`, and not what it stands for."""
@@ -103,6 +104,13 @@ class Rows:
 
     def index(self) -> "udfs.strips.Index":
         return udfs.strips.build_index(self.numbers, self.codes, self.space.mismatch_weights)
+
+
+def relative_counts(counts: Array) -> Array:
+    """In units of the least, and the same whether weights are in cents or in euros."""
+    ratios = counts / counts.min()
+    whole = np.rint(ratios)
+    return np.asarray(np.where(abs(ratios - whole) <= _ROUNDING * ratios, whole, ratios))
 
 
 def priority_sample(

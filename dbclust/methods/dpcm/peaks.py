@@ -1,7 +1,6 @@
 """The default's density peaks: on prepared columns, against a sample, and ranked by mass."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -14,6 +13,7 @@ from ..prototypes.search import seed_rows
 from ..structure.columns import Recoded
 from ..structure.preparation import Prepared
 from .cutoff import estimate_cutoff
+from ...core.caching import cached_property
 
 _SPREAD = 0.25  # of an amount: about that of a min-max scaled column, which the paper has
 _MAX_WIDTH = 8  # more amounts are scaled down together, or 1 - exp(-e) would be 1 for all pairs

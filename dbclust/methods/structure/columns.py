@@ -1,7 +1,6 @@
 """How the table's columns are recoded and weighted, and the rows that result."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import compress
 from typing import Any, Self
 
@@ -10,6 +9,7 @@ import numpy as np
 from ... import udfs
 from ...core.rows import Array, Rows
 from .curves import Curve, fit_curve
+from ...core.caching import cached_property
 
 _MAX_LEVELS = 50
 _RARE = 0.005  # levels with less than this share of the rows are pooled

@@ -1,7 +1,6 @@
 """From prepared rows to a fit, at any k."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -20,6 +19,7 @@ from .rules import mixture_arrays, stored_rule, summary_arrays
 from .search import Search, Verdict
 from .shapes import Terrain
 from .starts import Seeds, Starts
+from ...core.caching import cached_property
 
 _MAX_PROFILES = 200  # more clusters leave too few of the searched rows to each
 _POLISHING_ROWS, _POLISHING_STEPS = 20_000, 5

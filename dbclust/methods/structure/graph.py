@@ -1,7 +1,6 @@
 """The graph of nearest neighbours: its basins of density, merged from the strongest link down."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from ... import udfs
 from ...core.rows import Array, cross_table
 from ...core.work import Work, ranges
+from ...core.caching import cached_property
 
 NEIGHBOURS = 15
 _SCALE_NEIGHBOUR = 6  # the distance to it is a row's unit of length

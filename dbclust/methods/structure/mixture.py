@@ -17,7 +17,7 @@ def run_em(
 ) -> "udfs.mixture.Outcome":
     """`coupling` is the share of each covariance kept; `by_size` lets large clusters draw rows."""
     margins = rows.margins._replace(
-        coupling=rows.margins.coupling * coupling, size_weight=float(by_size)
+        coupling=rows.margins.coupling * coupling, by_size=by_size
     )
     return udfs.mixture.run_em(rows.terms, margins, sums, steps)
 
@@ -83,6 +83,6 @@ def valleys(rows: Recoded, mixture: "udfs.mixture.Outcome") -> Array:
     windows = heights[:, :, 1:] + heights[:, :, :-1]
     left = np.maximum.accumulate(windows, axis=2)
     rims = np.minimum(left, np.maximum.accumulate(windows[:, :, ::-1], axis=2)[:, :, ::-1])
-    depths = np.minimum((windows + np.sqrt(windows + rims)) / (rims + _NO_ROWS), 1).min(axis=2)
+    depths = np.minimum((windows + 1 + np.sqrt(windows + rims)) / (rims + _NO_ROWS), 1).min(axis=2)
     np.fill_diagonal(depths, 0)
     return np.asarray(depths)

@@ -1,7 +1,6 @@
 """The best mixture for each k, and whether its clusters are groups or a division of a continuum."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +11,8 @@ from ...core.work import Work
 from .columns import Recoded
 from .mixture import price_per_cluster, run_em, valleys
 from .starts import Starts
+from .shapes import is_balanced
+from ...core.caching import cached_property
 
 # The share of each covariance that a mixture keeps. With nearly all of it, a cluster must stand
 # apart from what correlation explains. With little, clusters follow the columns' common factors.
@@ -20,12 +21,12 @@ MIN_GAIN = 0.03  # nats a row; one cloud of skewed, correlated numbers reaches 0
 DEEP = 0.65  # the valley between normal clusters 3.5 deviations apart, in some hundred rows
 MOST = 0.6  # of what twice as many clusters gain
 _ELBOW = 0.1  # what one more cluster gains, over what each so far has
+_SCARCITY = 4
 _SPARE = 0.5
 _STRONG_GAIN = 0.8
 _VALLEY_SAY = 0.5  # the share of its gain that a mixture forfeits for having no valley
 MIN_ROWS = 5  # fewer are outliers, not a group
 _MIN_SEGMENT = 0.02  # of the rows, in a division
-_CRUMB, _GIANT = 0.015, 0.75  # shares of the rows
 _SAME_PARTITION = 0.65  # adjusted Rand index
 _MOSTLY_AMOUNTS = 0.75
 _ROUGH_STEPS = 8
@@ -58,8 +59,7 @@ class Mixture:
 
     @property
     def is_balanced(self) -> bool:
-        shares = self.sizes / self.rows.total
-        return bool(shares.min() > _CRUMB and shares.max() < _GIANT)
+        return is_balanced(self.sizes)
 
     def labels_of(self, rows: Recoded) -> Array:
         return udfs.mixture.classify(self.outcome.costs, rows.amounts, rows.cells)[0]
@@ -141,7 +141,9 @@ class Mixtures:
     def fit(self, sums: Array, coupling: float, steps: int = 30, by_size: bool = True) -> Mixture:
         self.work.check()
         outcome = run_em(self.rows, sums, coupling, steps, by_size)
-        price = (len(sums) - 1) * price_per_cluster(self.rows)
+        # Among a few rows, a cluster gains more by chance than a large-sample price allows for.
+        scarcity = 1 + _SCARCITY * len(sums) / self.rows.total
+        price = (len(sums) - 1) * price_per_cluster(self.rows) * scarcity
         return Mixture(
             self.rows, outcome, coupling, steps > 1, outcome.likelihood - self._baseline - price
         )

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from enum import Enum
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +11,8 @@ from .graph import roots
 from .mixture import merge_down
 from .mixtures import MIN_GAIN, MIN_ROWS, MOST, Mixture, Mixtures
 from .shapes import Terrain
+from .views import dummy_coded
+from ...core.caching import cached_property
 
 _ALWAYS_TRIED = 8
 _TRIES_PAST_THE_CUT = 3  # the graph lumps groups that only categories tell apart
@@ -20,6 +21,8 @@ _GROWTH = 1.5  # of k, while ever more distinct groups turn up
 _THRIFT = 0.25  # a mixture's worth is divided by k to this power
 _HANDFUL = (4, 5, 6)
 _GAP = 0.5  # deeper than a valley need be, since chance gets many tries at one
+_FAR = 3.0  # times the next longest link
+_NEARLY = 0.85
 _LEAKIER = 3.0  # a cut is made to leak least, so even on blobs a mixture leaks twice as much
 _SAME_LABELS = 0.99  # the share of a cut's labels that flat borders must give to stand for it
 
@@ -60,22 +63,22 @@ class Search:
         """How many groups the table has; None if it has no clear number."""
         terrain, mixtures = self.terrain, self.mixtures
         if self._is_few_repeated_rows:
-            return len(mixtures.rows)
+            return _far_apart(dummy_coded(mixtures.rows)[0])
         cut_k = terrain.graph.clearest_k(_MAX_CHOSEN) if terrain else None
-        if terrain and cut_k and not terrain.may_hold_shapes:
-            cut_k = cut_k if terrain.graph.is_clear(cut_k) else None
-        first = cut_k if terrain and cut_k and terrain.may_hold_shapes else 2
+        shape_k = cut_k if terrain and cut_k and terrain.may_cut(cut_k) else None
+        first = shape_k or 2
         ks = {*range(first, max(_ALWAYS_TRIED, first + _TRIES_PAST_THE_CUT) + 1), cut_k or first}
         tried = [mixtures.groups(k) for k in sorted(ks) if k <= len(mixtures.rows)]
         tried += self._many_groups(tried[-1]) if tried else []
         ceiling = max((each.gain for each in tried), default=0.0)
-        natural = (
-            each for each in tried if each.gain > MOST * ceiling and mixtures.is_natural(each)
-        )
+        natural = [each for each in tried if each.gain > MOST * ceiling and mixtures.is_natural(each)]
         best = max(natural, key=_thrifty_worth, default=None)
-        if not (terrain and cut_k and terrain.may_hold_shapes):
-            return best.k if best else None
-        return best.k if best and best.is_distinct and self._better_cut(best) is None else cut_k
+        if best and not best.is_distinct:  # splitting a group gains a little by chance
+            distinct = (each for each in natural if each.gain > _NEARLY * best.gain and each.is_distinct)
+            best = max(distinct, key=_thrifty_worth, default=best)
+        if shape_k and not (best and best.is_distinct and self._better_cut(best) is None):
+            return shape_k
+        return best.k if best else None
 
     def convenient_k(self) -> int:
         """Of a handful, the number of segments that are all of some size and gain most."""
@@ -137,7 +140,7 @@ class Search:
 
     def _better_cut(self, mixture: Mixture) -> Array | None:
         terrain = self.terrain
-        if not (terrain and terrain.may_hold_shapes and terrain.graph.is_likely(mixture.k)):
+        if not (terrain and terrain.may_cut(mixture.k)):
             return None
         graph = terrain.graph
         cut = graph.cut(mixture.k)
@@ -153,6 +156,20 @@ class Search:
         rows, fit = self.mixtures.rows, self.mixtures.fit
         cloud = fit(rows.sums(np.zeros(len(rows)), 1), 1.0, 1)
         return fit(found.outcome.sums, 1.0, 5).gain - cloud.gain > MIN_GAIN
+
+
+def _far_apart(points: Array) -> int:
+    """How many groups a few points make: each its own, unless some are far nearer than the rest."""
+    distances = np.linalg.norm(points[:, None] - points, axis=2)
+    # The lengths of a minimum spanning tree's links are the distances of single linkage.
+    is_joined, links = np.arange(len(points)) == 0, []
+    while not is_joined.all():
+        reach = np.where(is_joined, np.inf, distances[is_joined].min(axis=0))
+        is_joined[reach.argmin()] = True
+        links.append(reach.min())
+    longest = np.sort(links)[::-1]
+    is_fall = longest[:-1] > _FAR * longest[1:]
+    return int(is_fall.argmax()) + 2 if is_fall.any() else len(points)
 
 
 def _thrifty_worth(found: Mixture) -> float:

@@ -13,9 +13,12 @@ from ..prototypes.search import lloyd
 from .columns import Columns, Recoded
 from .graph import NEIGHBOURS, Graph
 
-_FEW_TIES = 1.5  # over the row count; with more, rows lie in stripes wider apart than neighbours
+# A value that more than this many roots of the row count share is a stripe of rows, denser along
+# it than the rows around. The graph would take it for a cluster.
+_STRIPE, _FEW_IN_STRIPES = 1.2, 0.02
 _MAX_SHAPE_COLUMNS = 6  # in more, neighbours say too little about density to draw borders
 _MAX_GRAPH_COLUMNS = 16
+_CRUMB, _GIANT = 0.015, 0.75  # shares of the rows
 _THIN = 1e-3  # the variance across a line, over that along it
 _MIN_WHOLE = 0.8  # the share of rows that must have every amount
 _MAX_SUMMARY_POINTS = 500
@@ -32,6 +35,18 @@ class Summary(NamedTuple):
     loyalty: Array
 
 
+def is_balanced(sizes: Array) -> bool:
+    return bool(_CRUMB < sizes.min() / sizes.sum() and sizes.max() / sizes.sum() < _GIANT)
+
+
+def _is_smooth(amounts: Array, counts: Array) -> bool:
+    """The ends, where tails are flat, and 0, which stands for the point masses, do not count."""
+    values, which, rows = np.unique(amounts, return_inverse=True, return_counts=True)
+    shares, root = np.bincount(which, counts) / counts.sum(), np.sqrt(len(amounts))
+    is_stripe = (shares > _STRIPE / root) & (rows > root / 4) & (values != 0)
+    return len(values) > root / 2 and shares[1:-1] @ is_stripe[1:-1] < _FEW_IN_STRIPES
+
+
 @dataclass(frozen=True)
 class Terrain:
     rows: Recoded  # those in the graph
@@ -41,10 +56,9 @@ class Terrain:
     @classmethod
     def of(cls, rows: Recoded, work: Work) -> Self | None:
         """None where neighbours would mislead: on a line, on a lattice, or among a few rows."""
-        columns, margins = rows.columns, rows.margins
-        is_smooth = (columns.tie_variances * len(rows) < _FEW_TIES) & (
-            margins.presence_shares > _MIN_WHOLE
-        )
+        margins = rows.margins
+        is_smooth = margins.presence_shares > _MIN_WHOLE
+        is_smooth &= np.array([_is_smooth(each, rows.counts) for each in rows.amounts.T], bool)
         # Rows with gaps would string lines from one cluster to the next.
         is_whole = (rows.amounts[:, is_smooth & (margins.presence_terms > 0)] != 0).all(axis=1)
         if is_smooth.sum() < 2 or is_whole.mean() < _MIN_WHOLE / 2:
@@ -67,6 +81,15 @@ class Terrain:
         """Whether the graph has few columns, and most of those that matter."""
         width, columns = self.is_smooth.sum(), self.rows.columns
         return bool(width <= _MAX_SHAPE_COLUMNS and 3 * width >= 2 * len(columns.weights))
+
+    def may_cut(self, k: int) -> bool:
+        """Splinters off a giant are no segments if the giant varies in columns beyond the graph."""
+        if not (self.may_hold_shapes and self.graph.is_likely(k)):
+            return False
+        cut = self.graph.cut(k)
+        assert cut is not None
+        has_all = int(self.is_smooth.sum()) == len(self.rows.columns.weights)
+        return has_all or is_balanced(np.bincount(cut, self.rows.counts))
 
     def summarise(self, labels: Array) -> Summary:
         columns = self.rows.columns

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from ...core.rows import Array
 from ..prototypes.problem import Problem
@@ -11,6 +10,7 @@ from .columns import Recoded
 from .mixture import merge_down, run_em
 from .shapes import Terrain
 from .views import View, principal_view
+from ...core.caching import cached_property
 
 # Given the points and a number of clusters, one or more sets of rows to grow them from.
 Seeds = Callable[[Problem, int], list[Array]]
