@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from ... import udfs
+from ...core.caching import cached_property
 from ...core.rows import Array, Rows, Space
 from ...core.work import Work, ranges
 from ..prototypes.problem import Problem
@@ -13,7 +14,6 @@ from ..prototypes.search import seed_rows
 from ..structure.columns import Recoded
 from ..structure.preparation import Prepared
 from .cutoff import estimate_cutoff
-from ...core.caching import cached_property
 
 _SPREAD = 0.25  # of an amount: about that of a min-max scaled column, which the paper has
 _MAX_WIDTH = 8  # more amounts are scaled down together, or 1 - exp(-e) would be 1 for all pairs

@@ -7,9 +7,9 @@ from typing import Any, Self
 import numpy as np
 
 from ... import udfs
+from ...core.caching import cached_property
 from ...core.rows import Array, Rows
 from .curves import Curve, fit_curve
-from ...core.caching import cached_property
 
 _MAX_LEVELS = 50
 _RARE = 0.005  # levels with less than this share of the rows are pooled

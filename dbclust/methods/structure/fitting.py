@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...core.caching import cached_property
 from ...core.options import ROBUST, SEED, K
 from ...core.rows import Array, Rows, priority_sample
 from ...core.settings import Settings
@@ -19,7 +20,6 @@ from .rules import mixture_arrays, stored_rule, summary_arrays
 from .search import Search, Verdict
 from .shapes import Terrain
 from .starts import Seeds, Starts
-from ...core.caching import cached_property
 
 _MAX_PROFILES = 200  # more clusters leave too few of the searched rows to each
 _POLISHING_ROWS, _POLISHING_STEPS = 20_000, 5

@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 
 from ... import udfs
+from ...core.caching import cached_property
 from ...core.rows import Array, cross_table
 from ...core.work import Work, ranges
-from ...core.caching import cached_property
 
 NEIGHBOURS = 15
 _SCALE_NEIGHBOUR = 6  # the distance to it is a row's unit of length

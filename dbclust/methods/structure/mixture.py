@@ -16,9 +16,7 @@ def run_em(
     rows: Recoded, sums: Array, coupling: float, steps: int = 30, by_size: bool = True
 ) -> "udfs.mixture.Outcome":
     """`coupling` is the share of each covariance kept; `by_size` lets large clusters draw rows."""
-    margins = rows.margins._replace(
-        coupling=rows.margins.coupling * coupling, by_size=by_size
-    )
+    margins = rows.margins._replace(coupling=rows.margins.coupling * coupling, by_size=by_size)
     return udfs.mixture.run_em(rows.terms, margins, sums, steps)
 
 

@@ -6,13 +6,13 @@ import numpy as np
 
 from ... import udfs
 from ...core.agreement import adjusted_rand, overlap
+from ...core.caching import cached_property
 from ...core.rows import Array
 from ...core.work import Work
 from .columns import Recoded
 from .mixture import price_per_cluster, run_em, valleys
-from .starts import Starts
 from .shapes import is_balanced
-from ...core.caching import cached_property
+from .starts import Starts
 
 # The share of each covariance that a mixture keeps. With nearly all of it, a cluster must stand
 # apart from what correlation explains. With little, clusters follow the columns' common factors.
@@ -23,8 +23,7 @@ MOST = 0.6  # of what twice as many clusters gain
 _ELBOW = 0.1  # what one more cluster gains, over what each so far has
 _SCARCITY = 4
 _SPARE = 0.5
-_STRONG_GAIN = 0.8
-_VALLEY_SAY = 0.5  # the share of its gain that a mixture forfeits for having no valley
+_CRISP = 0.07  # overlap over gain; so little shows groups, though small ones have no clear valley
 MIN_ROWS = 5  # fewer are outliers, not a group
 _MIN_SEGMENT = 0.02  # of the rows, in a division
 _SAME_PARTITION = 0.65  # adjusted Rand index
@@ -69,10 +68,6 @@ class Mixture:
         return self.gain - self.outcome.overlap
 
 
-def _worth_with_valleys(found: Mixture) -> float:
-    return float(found.worth - _VALLEY_SAY * abs(found.gain) * found.valleys.max())
-
-
 @dataclass(frozen=True)
 class Mixtures:
     rows: Recoded
@@ -109,7 +104,7 @@ class Mixtures:
         spare = _SPARE * price_per_cluster(self.rows)
         slopes = ((each.gain - found.gain) / (each.k - found.k) + spare for each in finer)
         is_elbow = max(slopes, default=0) < _ELBOW * found.gain / (found.k - 1)
-        if is_elbow and found.gain > _STRONG_GAIN:
+        if is_elbow and found.outcome.overlap < _CRISP * found.gain:
             return True
         return (is_elbow or found.is_balanced) and found.is_distinct
 
@@ -125,11 +120,7 @@ class Mixtures:
         if k not in self._groups:
             min_rows = min(MIN_ROWS, self.rows.total / k / 4)
             fits = self._filled(self.starts.all(k), _GROUPS, min_rows)
-            best = max(each.worth for each in fits)
-            # Only mixtures that could still win are searched for valleys, and equal ones once.
-            close = (each for each in fits if each.worth >= best - _VALLEY_SAY * abs(best))
-            first, *rivals = {round(each.worth, 3): each for each in close}.values()
-            self._groups[k] = max([first, *rivals], key=_worth_with_valleys) if rivals else first
+            self._groups[k] = max(fits, key=lambda each: each.worth)
         return self._groups[k]
 
     def division(self, k: int) -> Mixture:

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...core.caching import cached_property
 from ...core.rows import Array
 from .graph import roots
 from .mixture import merge_down
 from .mixtures import MIN_GAIN, MIN_ROWS, MOST, Mixture, Mixtures
 from .shapes import Terrain
 from .views import dummy_coded
-from ...core.caching import cached_property
 
 _ALWAYS_TRIED = 8
 _TRIES_PAST_THE_CUT = 3  # the graph lumps groups that only categories tell apart
@@ -22,7 +22,7 @@ _THRIFT = 0.25  # a mixture's worth is divided by k to this power
 _HANDFUL = (4, 5, 6)
 _GAP = 0.5  # deeper than a valley need be, since chance gets many tries at one
 _FAR = 3.0  # times the next longest link
-_NEARLY = 0.85
+_NEARLY = 0.9  # of another mixture's gain
 _LEAKIER = 3.0  # a cut is made to leak least, so even on blobs a mixture leaks twice as much
 _SAME_LABELS = 0.99  # the share of a cut's labels that flat borders must give to stand for it
 
@@ -71,10 +71,19 @@ class Search:
         tried = [mixtures.groups(k) for k in sorted(ks) if k <= len(mixtures.rows)]
         tried += self._many_groups(tried[-1]) if tried else []
         ceiling = max((each.gain for each in tried), default=0.0)
-        natural = [each for each in tried if each.gain > MOST * ceiling and mixtures.is_natural(each)]
+        natural = [
+            each
+            for each in tried
+            if each.gain > MOST * ceiling
+            and mixtures.is_natural(each)
+            # Without valleys, only the path beyond a k shows that it is the end.
+            and (each.is_distinct or (each.gain > _NEARLY * ceiling and each is not tried[-1]))
+        ]
         best = max(natural, key=_thrifty_worth, default=None)
         if best and not best.is_distinct:  # splitting a group gains a little by chance
-            distinct = (each for each in natural if each.gain > _NEARLY * best.gain and each.is_distinct)
+            distinct = (
+                each for each in natural if each.gain > _NEARLY * best.gain and each.is_distinct
+            )
             best = max(distinct, key=_thrifty_worth, default=best)
         if shape_k and not (best and best.is_distinct and self._better_cut(best) is None):
             return shape_k

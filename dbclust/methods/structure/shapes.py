@@ -36,7 +36,7 @@ class Summary(NamedTuple):
 
 
 def is_balanced(sizes: Array) -> bool:
-    return bool(_CRUMB < sizes.min() / sizes.sum() and sizes.max() / sizes.sum() < _GIANT)
+    return bool(sizes.min() / sizes.sum() > _CRUMB and sizes.max() / sizes.sum() < _GIANT)
 
 
 def _is_smooth(amounts: Array, counts: Array) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from ...core.caching import cached_property
 from ...core.rows import Array
 from ..prototypes.problem import Problem
 from ..prototypes.search import lloyd
@@ -10,7 +11,6 @@ from .columns import Recoded
 from .mixture import merge_down, run_em
 from .shapes import Terrain
 from .views import View, principal_view
-from ...core.caching import cached_property
 
 # Given the points and a number of clusters, one or more sets of rows to grow them from.
 Seeds = Callable[[Problem, int], list[Array]]
