@@ -108,6 +108,15 @@ def test_a_large_table_is_filtered_to_the_sample_that_grouping_gives(con, survey
         np.testing.assert_allclose(other.counts / unit, sample.counts, rtol=1e-5)
 
 
+@pytest.mark.parametrize("most", [None, 10_000])
+@pytest.mark.parametrize("value", ["name", "[name]"])
+def test_texts_that_duckdb_hashes_alike_stay_apart(con, surveyed, most, value):
+    name = "format('store_{:02}_dept_{:02}', i % 100, i // 100 % 100)"
+    names = f"SELECT {name} AS name FROM range(20_000) AS r(i)"
+    con.execute(f"CREATE TABLE t AS SELECT {value} AS value FROM ({names})")
+    assert draw_sample(surveyed("t"), most, 0).counts.tolist() == [2] * 10_000
+
+
 def test_spelling_does_not_change_the_sample(con, surveyed):
     con.execute("""
         CREATE TABLE t AS SELECT i / 3 AS x, 'é b' || i % 4 AS c FROM range(500) AS r(i);

@@ -14,14 +14,7 @@ from .numbers import doubles
 from .role import Role
 from .roles import Survey, column_notes, lack_of_variety
 from .row_hashes import hashed_rows
-from .sample import (
-    Sample,
-    as_sample,
-    expanded,
-    fetch_rows,
-    sample_sizes,
-    too_many_rows,
-)
+from .sample import Sample, as_sample, expanded, fetch_rows, sample_sizes, too_many_rows
 from .statistics import Range
 
 

@@ -52,10 +52,8 @@ def keys_sql(source: Source, roles: list[Role]) -> dict[str, str]:
             padded.append(role)
     if not padded:
         return found
-    session, texts = (
-        source.session,
-        (f"{text_sql(each.column)} AS {each.column.sql}" for each in padded),
-    )
+    session = source.session
+    texts = (f"{text_sql(each.column)} AS {each.column.sql}" for each in padded)
     peek = f"SELECT {', '.join(texts)} FROM {source.rows} LIMIT {_PEEKED_ROWS}"
     peeked = session.columns(session.by_parts(peek, f"SELECT * LIMIT {_PEEKED_ROWS}"))
     spellings = [each.unique().drop_null() for each in peeked]

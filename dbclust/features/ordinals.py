@@ -32,7 +32,7 @@ def check_levels(source: Source, column: Column, levels: tuple[str, ...]) -> Non
 
 
 def enum_order(source: Source, column: Column) -> tuple[str, ...]:
-    return tuple(source.session.rows(f"SELECT enum_range(NULL::{column.type})")[0][0])
+    return tuple(source.session.value(f"SELECT enum_range(NULL::{column.type})"))
 
 
 def are_sorted_numbers(levels: tuple[str, ...]) -> bool:

@@ -31,7 +31,7 @@ _NAMEABLE = 500  # the commonest tags, among which a description chooses
 _MAX_NAMED = 5
 _NAMED_SHARE = 0.5  # of the commonest tag's share
 _NO_TAGS = 0.02  # below this share, a tag is the regression's error
-_NONE = Category(Reading("", "text"), 0.0, pa.array([], pa.string()), pa.array([], pa.string()))
+_NONE = Category(Reading("", "text"), 0.0, pa.nulls(0, pa.string()), pa.nulls(0, pa.string()))
 
 
 @dataclass(frozen=True)
