@@ -10,7 +10,8 @@ import pyarrow as pa
 from ..core.options import LABEL_COLUMN, MISSING, MODEL, ROW_WEIGHT, SEED, SOURCE, SOURCE_OPTIONS
 from ..core.output import Output
 from ..core.rows import Array, Rows
-from ..features.encoding import Encoding
+from ..features.categories import Category
+from ..features.encoding import Encoding, Feature
 from ..features.groups import GroupKey
 from ..features.row_weights import row_weight_sql
 from ..models.baseline import Moments
@@ -110,11 +111,19 @@ def _read(
 def _measure(
     fitted: Segmentation, encoding: Encoding, values: list[pa.Array], weights: Array
 ) -> _Seen:
-    rows, gaps = Rows(*encoding.encode(values), weights, encoding.space), encoding.gaps(values)
+    rows = Rows(*encoding.encode(values), weights, encoding.space)
+    gaps = np.column_stack([_gaps(each, values, rows.codes) for each in encoding.features])
     if encoding.skips_missing:
         rows = rows.take(np.flatnonzero(~gaps.any(axis=1)))
     moments = fitted.baseline.fences.moments(rows, fitted.assign(rows.numbers, rows.codes).labels)
     return _Seen(moments, float((rows.counts**2).sum()), len(rows), len(gaps), gaps.sum(axis=0))
+
+
+def _gaps(feature: Feature, values: list[pa.Array], codes: Array) -> Array:
+    """A category's codes mostly tell, which spares reading its spellings again."""
+    if isinstance(feature.coder, Category) and codes[:, feature.code].min(initial=0) >= 0:
+        return np.asarray(feature.coder.spellings.is_null())[codes[:, feature.code]]
+    return feature.gaps(values)
 
 
 def _compare(

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from .. import udfs
-from ..core.rows import Array, Rows, Space, quantiles
+from ..core.rows import Array, Rows, Space, sorted_quantiles
 
 _USUAL = 0.99  # the share of a cluster's rows that sets its fence
 _LEEWAY = 1.25  # beyond those, so that rows like the fitted ones are hardly ever outliers
@@ -83,10 +83,12 @@ def measure_baseline(
 ) -> tuple[Fences, Moments]:
     fences = Fences(*centres, np.zeros((2, len(centres[0]))))
     parts = fences.distance_parts(rows.space, rows.numbers, rows.codes, labels)
-    order, evidence = np.argsort(labels, kind="stable"), rows.evidence
-    for own in np.split(order, np.flatnonzero(np.diff(labels[order])) + 1):
+    by_cluster, evidence = np.argsort(labels, kind="stable"), rows.evidence
+    for own in np.split(by_cluster, np.flatnonzero(np.diff(labels[by_cluster])) + 1):
         for part, values in enumerate(parts):
-            usual = quantiles(values[own], evidence[own], _USUAL)
+            order = own[np.argsort(values[own])]
+            running = np.cumsum(evidence[order])
+            usual = sorted_quantiles(values[order], running, _USUAL, running[-1])
             fences.fences[part, labels[own[0]]] = _LEEWAY * usual
     fences.fences[:] += _ROUNDING
     return fences, fences.moments(rows, labels)
