@@ -1,11 +1,11 @@
 """What a run on a cluster returns."""
 
-from functools import cached_property
 from typing import NoReturn
 
 import pyarrow as pa
 
 from ..api.result import Result
+from ..core.caching import cached_property
 from ..core.errors import DbclustError
 from ..core.rows import Array
 from ..core.work import Work

@@ -1,7 +1,7 @@
 """A categorical column's frozen levels, and the code of any spelling of them."""
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from typing import Self
 
 import duckdb
@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..core.caching import cached_property
 from ..core.rows import Array
 from .readings import Reading, key_sql
 

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import unquote
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..core.caching import cached_property
 from ..core.errors import DbclustError
 from ..core.limits import MAX_COLUMNS
 from .column_types import Typed, with_types
