@@ -2,7 +2,6 @@
 
 import ctypes
 import gc
-import threading
 
 import duckdb
 import pytest
@@ -10,33 +9,36 @@ from samples import column, create, run_python, same_partition, segments
 
 import dbclust
 from dbclust.binding import runs
-from dbclust.binding.job import Job
+from dbclust.binding.job import PATIENCE
+from dbclust.binding.run import Run
 from dbclust.binding.task import Task
 
 
 @pytest.fixture
 def held_up(con, monkeypatch):
-    """The statement stops polling until its first job has given up. Returns the jobs' tasks."""
-    con.execute("SET threads = 1")
-    run, is_ready, attempts = Task.run, Job.is_ready, []
+    """The statement's first poll stalls until its job has given up.
 
-    def run_slowly(task, session, await_commit):
+    Returns whether each job read the table in place, and a list of what to do during the stall.
+    """
+    con.execute("SET threads = 1")
+    run, poll, attempts, meanwhile = Task.run, Run.poll, [], []
+
+    def run_until_given_up(task, session, await_commit):
         attempts.append(task.is_shared)
         if len(attempts) == 1 and task._function.name.endswith("_labels"):
             session.work.cancelled.wait()
         return run(task, session, await_commit)
 
-    def poll_late(job):
-        for thread in threading.enumerate() if len(attempts) < 2 else ():
-            if thread.name == "dbclust" and job.patience == first.setdefault(0, job.patience):
-                thread.join()
-        con_changes and con_changes.pop()()
-        return is_ready(job)
+    def poll_late(self, branch):
+        if (job := self._current_job()).patience == PATIENCE:
+            job._ended.wait()
+            while meanwhile:
+                meanwhile.pop()()
+        return poll(self, branch)
 
-    first, con_changes = {}, []
-    monkeypatch.setattr(Task, "run", run_slowly)
-    monkeypatch.setattr(Job, "is_ready", poll_late)
-    return attempts, con_changes
+    monkeypatch.setattr(Task, "run", run_until_given_up)
+    monkeypatch.setattr(Run, "poll", poll_late)
+    return attempts, meanwhile
 
 
 def test_a_slow_call_writes(con, customers, held_up):
@@ -145,3 +147,9 @@ def test_a_prepared_statement_reads_a_file_as_it_is_now(con, tmp_path):
 def test_a_failing_statement_is_named(con, customers):
     with pytest.raises(duckdb.Error, match="dbclust was running: SELECT"):
         con.execute("CALL kmeans('customers', k := 2, filter := 'plan::INT > 0')")
+
+
+def test_detaching_our_databases_does_no_lasting_harm(con, customers):
+    con.execute("DETACH dbclust; DETACH dbclust_probe")
+    assert len(con.sql("FROM cluster_columns('customers')").fetchall()) == 4
+    assert len(con.sql("CALL kmeans('customers', k := 3)").fetchall()) == 3

@@ -24,7 +24,6 @@ class Host:
         self._root = _unowned_cursor(con)
         self._guard = threading.Lock()
         self.side = self.cursor()
-        self.side.rows(f"ATTACH IF NOT EXISTS ':memory:' AS {DATABASE} (READ_WRITE)")
         self.probe = Probe(self.cursor())
 
     def cursor(self) -> Executor:

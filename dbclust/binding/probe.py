@@ -24,16 +24,22 @@ class Probe:
     def __init__(self, side: Executor) -> None:
         self._side = side
         self._guard = threading.Lock()
-        side.rows(f"CREATE TABLE IF NOT EXISTS {_COUNTER} AS SELECT 0::BIGINT AS n")
-        self._installed_at = side.transaction_id()
+        self._attach()
+
+    def _attach(self) -> None:
+        self._side.rows(f"ATTACH IF NOT EXISTS ':memory:' AS {DATABASE} (READ_WRITE)")
+        self._side.rows(f"CREATE TABLE IF NOT EXISTS {_COUNTER} AS SELECT 0::BIGINT AS n")
+        self._attached_at = self._side.transaction_id()
 
     def is_autocommit_sql(self, caller: Caller) -> str:
         """True only if that is certain, and only in the statement that is being bound."""
         with self._guard:
-            self._side.rows(f"UPDATE {_COUNTER} SET n = n + 1")
+            if not self._side.attempt(f"UPDATE {_COUNTER} SET n = n + 1"):
+                self._attach()  # it was detached, and says nothing of this statement
+                return "false"
             count = self._side.value(f"FROM {_COUNTER}")
         return (
             f"({CAN_PROBE} AND (SELECT n >= {count} FROM {_COUNTER}) "
             f"AND txid_current() = {caller.snapshot} "
-            f"AND {caller.transaction} > {self._installed_at})"
+            f"AND {caller.transaction} > {self._attached_at})"
         )

@@ -52,6 +52,8 @@ class Run:
     def share(self, is_trusted: bool, checksum: str | None) -> None:
         if self._task:
             self._task.share(is_trusted, checksum)
+            if self._task.is_shared:
+                self._current_job()  # at once, since only a job lets go of the snapshot
 
     def needs_rows(self) -> bool:
         """Whether the statement must send the table's rows after all.
