@@ -13,5 +13,6 @@ SELECT
     like_uuids,
     like_dates,
     figure_levels,
-    has_markers
+    has_markers,
+    hashes_collide
 FROM (SELECT *, 1 - mass::DOUBLE / $total AS gaps FROM ($levels))

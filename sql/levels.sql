@@ -14,7 +14,8 @@ SELECT
     bool_and(strlen(key) = 36 AND try_cast(key AS UUID) IS NOT NULL) AS like_uuids,
     coalesce(sum(copies) FILTER (is_date), 0)::BIGINT AS like_dates,
     count(*) FILTER (is_figure) AS figure_levels,
-    bool_or(key IN ($markers)) AS has_markers
+    bool_or(key IN ($markers)) AS has_markers,
+    count(DISTINCT hash(key)) < count(*) AS hashes_collide
 FROM (
     SELECT *, regexp_full_match(key, $like_date) AS is_date,
         is_date OR regexp_full_match(key, $like_number) AS is_figure

@@ -171,9 +171,9 @@ def test_an_exact_fit_runs_both_kernels_on_the_workers(client, plain, tmp_path, 
         return original(work, function, *rest)
 
     monkeypatch.setattr(kernels.ClusterWork, "_map_on_workers", record)
-    result = cluster(client, plain, tmp_path / "out", sample=0, kernel="cutoff")
+    result = cluster(client, plain, tmp_path / "out", sample=0, robust=False, kernel="cutoff")
     assert spread == ["density", "nearest"]
-    assert_as_on_one_machine(result, plain, sample=0, kernel="cutoff")
+    assert_as_on_one_machine(result, plain, sample=0, robust=False, kernel="cutoff")
 
 
 def test_columns_types_and_layout_are_kept(client, tmp_path, con):
@@ -310,8 +310,8 @@ def dying_once(function, marker):
 )
 def test_a_killed_worker_changes_nothing(client, plain, tmp_path, monkeypatch, module, name):
     monkeypatch.setattr(module, name, dying_once(getattr(module, name), tmp_path / "killed"))
-    result = cluster(client, plain, tmp_path / "out", sample=0)
-    assert_as_on_one_machine(result, plain, sample=0)
+    result = cluster(client, plain, tmp_path / "out", sample=0, robust=False)
+    assert_as_on_one_machine(result, plain, sample=0, robust=False)
     assert {each.name for each in tmp_path.iterdir()} == {"killed", "out", "plain"}
     assert sorted(result.output.iterdir()) == result.files
 
@@ -336,13 +336,14 @@ def test_a_failed_run_leaves_things_as_they_were(client, plain, tmp_path, monkey
 
 
 def test_an_input_that_changes_fails_the_run(client, plain, tmp_path, monkeypatch):
-    add = clustering.add_tallies
+    fit = clustering.fit_and_label
 
-    def shorten_and_add(tallies):
+    def fit_and_shorten(*arguments, **named):
+        labelled = fit(*arguments, **named)
         pq.write_table(pa.table(segments(5)[0]), plain / "part-1.parquet")
-        return add(tallies)
+        return labelled
 
-    monkeypatch.setattr(clustering, "add_tallies", shorten_and_add)
+    monkeypatch.setattr(clustering, "fit_and_label", fit_and_shorten)
     with pytest.raises(DbclustError, match="changed during the run"):
         cluster(client, plain, tmp_path / "out", k=3)
     assert list(tmp_path.iterdir()) == [plain]

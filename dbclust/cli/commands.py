@@ -14,6 +14,9 @@ import pyarrow as pa
 from .. import install
 from ..api.python import run_function, run_method
 from ..core.errors import DbclustError
+from ..core.builtins import verbatim
+from ..core.executor import Executor
+from ..core.settings import Settings
 from ..core.files import new_file, require_new
 from ..core.options import LABEL_COLUMN
 from ..core.query import literal
@@ -42,8 +45,7 @@ def run(given: Namespace) -> None:
     options = {
         name: value for name in METHOD_OPTIONS if (value := getattr(given, name)) is not None
     }
-    for name in options.keys() - {option.name for option in method.options}:
-        raise DbclustError(f"{method.name} has no option {flag(name)}. See `dbclust run --help`.")
+    Settings.checked(method.name, method.options, options)
     if given.model and (given.out or given.table is None):
         raise DbclustError("--model stores a model beside a table's labels. Use --save-model FILE.")
     _check_outputs(given, given.out, given.report, given.save_model)
@@ -100,5 +102,5 @@ def sql(given: Namespace) -> None:
     with install(duckdb.connect(given.database)) as con:
         width = shutil.get_terminal_size((160, 0)).columns
         for statement in con.extract_statements(given.statements):
-            if (rows := con.sql(statement.query)) is not None:
+            if (rows := Executor(con).relation(verbatim(statement.query))) is not None:
                 rows.show(max_width=width, max_rows=1_000)

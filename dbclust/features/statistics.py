@@ -27,7 +27,7 @@ _MERGE_LEVELS = merge_sql(
     "feature",
     total="present levels markers like_numbers like_dates figure_levels",
     wide_total="mass terms",
-    some="is_padded has_codes has_markers",
+    some="is_padded has_codes has_markers hashes_collide",
     every="like_uuids",
 )
 
@@ -50,6 +50,7 @@ class Levels(NamedTuple):
     like_dates: int = 0
     figure_levels: int = 0  # levels that are like numbers or dates
     has_markers: bool = False  # that are missing in a category too
+    hashes_collide: bool = False  # DuckDB gives two of the levels one hash
 
 
 def measure_ranges(source: Source, columns: Sequence[tuple[Reading, Column]]) -> list[Range]:
