@@ -116,7 +116,9 @@ def test_slices_of_one_population_are_not_called_real(shape):
 
 
 def test_real_segments_that_are_cut_in_pieces_are_flagged():
-    assert verdict_on(segments(900)[0], 9).startswith("These 9 segments divide 3 natural groups")
+    verdict = verdict_on(segments(900)[0], 9)
+    assert verdict.startswith("Only some borders between these 9 segments are real")
+    assert "3 distinct kinds" in verdict
 
 
 def test_a_lacking_level_and_a_shared_median_are_told_as_they_are(con, tmp_path):

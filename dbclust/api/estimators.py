@@ -14,9 +14,10 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from ..core import options
 from ..core.errors import DbclustError
+from ..core.executor import Executor
 from ..core.optional import is_from
 from ..core.rows import Array
-from ..core.session import Session, thread_count
+from ..core.session import Session
 from ..core.settings import NAMES, ORDERS, PERIODS, WEIGHTS, Option
 from ..core.work import Work
 from ..functions.predicting import predict
@@ -130,7 +131,7 @@ class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self, "labels_")
         frame = self._frame(X, reset=False)
         model = from_tables(self._method.name, self._model_tables)
-        with duckdb.connect() as con, Work(thread_count(con)) as work:
+        with duckdb.connect() as con, Work(Executor(con).thread_count()) as work:
             session = Session(con, work)
             with session.transaction():
                 found = predict(model, open_source(session, frame, None))
@@ -144,6 +145,8 @@ class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
                 f"sample_weight has shape {weights.shape}, but X has {len(frame):,} rows. Give one "
                 "weight for each row."
             )
+        if not weights.any():
+            raise DbclustError("Every sample_weight is zero. Give some rows a weight above 0.")
         weights, name = np.full(len(frame), weights), "sample_weight"
         while name in map(fold_name, self._names):
             name += "_"

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal
 
 import duckdb
 import pyarrow as pa
 
+from ..core.caching import cached_property
 from ..core.errors import DbclustError
 from ..core.options import OUTCOMES, OVERWRITE, WITH_ROWS
 from ..core.output import Output

@@ -110,7 +110,8 @@ def test_every_option_of_a_fit_is_a_parameter(estimator):
 def test_sample_weight_repeats_rows(convert):
     weights, frame = np.arange(150) % 4, FRAME.rename(columns={"age": "sample_weight"})
     weighted = KPrototypes(5).fit(convert(frame), sample_weight=weights)
-    repeated = KPrototypes(5).fit(convert(frame.iloc[np.repeat(range(150), weights)]))
+    copies = frame.iloc[np.repeat(range(150), weights)].reset_index(drop=True)
+    repeated = KPrototypes(5).fit(convert(copies))
     np.testing.assert_array_equal(weighted.labels_, repeated.predict(convert(frame)))
     np.testing.assert_array_equal(weighted.labels_, weighted.predict(convert(frame)))
 

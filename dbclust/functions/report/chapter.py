@@ -51,7 +51,7 @@ class Chapter:
     title: str
     verdict: Verdict
     rows: int
-    is_weighted: bool
+    whole: str  # what shares are of: the table, the group or the weight
     segments: list[Segment]
     shown: list[Segment]  # on cards, in the comparison and on the map
     headline_outcomes: list[Outcome]
@@ -65,6 +65,7 @@ def write_chapter(subject: Subject, part: Part, anchor: str, title: str, work: W
     ids = labelled.ids.tolist()
     evidence = gather_evidence(subject, part, work)
     shares = evidence.shares
+    whole = "weight" if subject.settings[ROW_WEIGHT] else "group" if labelled.key else "table"
     features, distributions = profile(labelled), cache(partial(distribution, labelled))
     own_features, outcome_records = _by("cluster", features), _by("column_name", part.outcomes)
     outcomes = {name: outcome_by_cluster(each) for name, each in outcome_records.items()}
@@ -94,11 +95,14 @@ def write_chapter(subject: Subject, part: Part, anchor: str, title: str, work: W
         title,
         judge(evidence),
         int(labelled.row_counts.sum()),
-        bool(subject.settings[ROW_WEIGHT]),
+        whole,
         segments,
         shown,
         [each[ids[0]] for each in compared.values()][:_MAX_HEADLINE_OUTCOMES],
-        {name: finding(outcome_records[name], each, shares) for name, each in compared.items()},
+        {
+            name: finding(outcome_records[name], each, shares, whole)
+            for name, each in compared.items()
+        },
         _comparison(shown, lines, [each.name for each in labelled.attributes]),
         draw_map(labelled, [each.id for each in shown]),
     )

@@ -13,12 +13,12 @@ from .colours import difference_colour
 from .figures import figure
 from .outcomes import Outcome, outcome_by_cluster
 
-_MAX_COLUMNS = 12  # about half a printed page
+_MAX_COLUMNS = 10  # about half a printed page
 OTHER = "other"  # a distribution's bin of rare levels, which tells nothing
 _MIN_LINES = 6  # that a column does not differ is worth seeing too, while there is room
 _MAX_LEVELS = 3
 _MIN_EFFECT = 0.1  # as for a trait on a card
-_MIN_LEVEL_EFFECT = 0.25  # for a column's second and third levels
+_MIN_LEVEL_EFFECT = 0.35  # for a column's second and third levels
 
 
 class Cell(NamedTuple):
@@ -127,12 +127,12 @@ def _level_lines(labelled: LabelledRows, column: str, found: Distribution) -> It
     rest = np.maximum(1 - labelled.sizes / labelled.sizes.sum(), 1e-9)
     effects = (found.shares - found.overall) / rest[:, None]  # its share less that of other rows
     effects[abs(effects) < _MIN_EFFECT] = 0
-    strengths = abs(effects).max(axis=0)
+    strengths, names = abs(effects).max(axis=0), np.array(found.bins)
     strengths[-1] *= found.bins[-1] != OTHER
     if len(found.bins) == 2 and np.isclose(found.overall.sum(), 1):  # each says what the other does
-        chosen = np.lexsort((found.bins, found.overall.round(9)))[:1].tolist()
+        chosen = np.lexsort((names, found.overall.round(9)))[:1].tolist()
     else:
-        first, *others = np.lexsort((found.bins, -strengths.round(9)))[:_MAX_LEVELS].tolist()
+        first, *others = np.lexsort((names, -strengths.round(9)))[:_MAX_LEVELS].tolist()
         chosen = [first, *(at for at in others if strengths[at] >= _MIN_LEVEL_EFFECT)]
         chosen.sort(key=None if found.is_ordered else found.bins.__getitem__)
     for at in chosen:

@@ -12,6 +12,8 @@ _MAX_PLAIN = 1e15  # above this, a double no longer holds every digit
 
 def figure(text: str | None) -> str:
     """Four digits or the whole part. Commas start at five digits, so that a year has none."""
+    if place := re.fullmatch(r"(-?\d+\.\d+), (-?\d+\.\d+)", text or ""):
+        return ", ".join(f"{float(each):.2f}" for each in place.groups())  # to a kilometre
     text = brief(text)
     return f"{float(text):,.0f}" if re.fullmatch(r"-?[1-9]\d{4,14}(\.\d+)?", text) else text
 

@@ -49,7 +49,9 @@ def is_comparable(outcomes: dict[int, Outcome]) -> bool:
     return len({each.statistic for each in outcomes.values()}) == 1
 
 
-def finding(records: list[Record], outcomes: dict[int, Outcome], shares: dict[int, float]) -> str:
+def finding(
+    records: list[Record], outcomes: dict[int, Outcome], shares: dict[int, float], whole: str
+) -> str:
     """What follows a comparable outcome's name, or nothing."""
     key = "level_share" if records[0]["overall_mean"] is None else "mean"
     ranked = sorted((each[key], each["cluster"]) for each in records if each[key] is not None)
@@ -68,6 +70,6 @@ def finding(records: list[Record], outcomes: dict[int, Outcome], shares: dict[in
         return text
     total = "cases" if records[0]["is_rate"] else "total"
     return (
-        f"{text} Segment {highest} is {percent(shares[highest])} of the table and has "
+        f"{text} Segment {highest} is {percent(shares[highest])} of the {whole} and has "
         f"{percent(high.share_of_total)} of the {total}."
     )

@@ -9,7 +9,7 @@ from ...core.errors import DbclustError
 from ...core.options import GROUP_BY
 from ...core.version import __version__
 from ...core.work import Work
-from ..explain.wording import MISSING, either, percent
+from ..explain.wording import MISSING, either, percent, rule_wording
 from .chapter import Chapter, write_chapter
 from .making import making_of
 from .subject import Part, Subject
@@ -53,6 +53,7 @@ def page_template() -> "Template":
     environment.filters |= {
         "count": "{:,}".format,
         "percent": percent,
+        "wording": rule_wording,
         "css_share": "{:.1%}".format,
     }
     return environment.get_template("page.html")

@@ -10,6 +10,7 @@ from .comparison import OTHER
 
 _MAX_TRAITS = 4
 _MAX_LEVELS = 3
+_MIN_SHIFT = 0.2  # Cliff's delta: its rows lie above the others' in 6 of 10 pairs
 _MIN_GAPS = 0.02  # fewer missing values get no bar
 _MIN_IMPORTANCE = 0.1  # a smaller difference does not show in a chart of this size
 
@@ -33,6 +34,7 @@ class Trait(NamedTuple):
     column: str
     direction: str | None
     summary: str
+    overall: str  # the end of the summary, which gives the figure for all rows
     chart: Chart | None
 
 
@@ -44,8 +46,17 @@ def traits_of(
     for each in [each for each in records if each["importance"] >= _MIN_IMPORTANCE][:_MAX_TRAITS]:
         found = distribution(each["column_name"])
         chart = _chart(found, at, each["level"]) if found else None
-        traits.append(Trait(each["column_name"], each["direction"], each["summary"], chart))
+        summary, bracket, rest = each["summary"].partition("(overall ")
+        traits.append(Trait(each["column_name"], _direction(each), summary, bracket + rest, chart))
     return traits
+
+
+def _direction(record: Record) -> str | None:
+    """A number that keeps to the middle has a mean on one side too, but an arrow would mislead."""
+    direction: str | None = record["direction"]
+    if record["statistic"] != "median" or record["summary"].startswith(f"{direction}:"):
+        return direction
+    return direction if abs(record["effect"]) >= _MIN_SHIFT else None
 
 
 def _chart(distribution: Distribution, at: int, level: str | None) -> Chart:

@@ -67,10 +67,10 @@ def _finding(evidence: Evidence) -> tuple[str, str, str]:
         return "poor", f"{these} are not stable", advice
     if (count := len(evidence.natural_groups)) < len(evidence.shares):
         advice = (
-            f"The rows fall into {count} groups with gaps between them. The other borders are "
-            "convenient cuts, so rely on the large differences, or try fewer segments."
+            f"The rows are of {count} distinct kinds, with gaps between them. The other borders "
+            "are convenient cuts, so rely on the large differences, or try fewer segments."
         )
-        return "caution", f"{these} divide {count} natural groups", advice
+        return "caution", f"Only some borders between {these.lower()} are real", advice
     if stability is None:
         advice = (
             "The analysis that made them cannot be repeated here, so their stability is unknown."
