@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from . import distance as distance
     from . import encoding as encoding
     from . import genetic as genetic
+    from . import grid as grid
     from . import histograms as histograms
     from . import lanes as lanes
     from . import local_search as local_search
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from . import recoding as recoding
     from . import sampled_density as sampled_density
     from . import seeding as seeding
+    from . import soft_sums as soft_sums
     from . import strips as strips
 else:
 

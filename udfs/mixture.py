@@ -26,11 +26,11 @@ from .lanes import (
     total,
     where,
 )
+from .soft_sums import add_shares, flush_if_due
 
 _NEGLIGIBLE = 30.0  # a cost this far above the least has no chance that single precision can hold
 _NO_CLUSTER = 1e30  # the cost of a lane beyond k
 _NO_ROWS = 1e-9
-_ROWS_PER_FLUSH = 256  # sums in single precision are moved to double before they lose digits
 _CONVERGED = 2e-4  # nats a row
 
 
@@ -171,7 +171,7 @@ def _expect(
     rows: Terms, costs: Array, scratch: _Scratch, sums: Array, labels: Array
 ) -> tuple[float, float]:
     """Share the rows among the clusters; return their summed log-likelihood and entropy."""
-    width, odds, recent = rows.amounts.shape[1], scratch.odds, scratch.recent
+    odds, recent = scratch.odds, scratch.recent
     likelihood = entropy = 0.0
     for row in range(len(labels)):
         labels[row], cheapest = _price(costs, rows.amounts, rows.cells, row, odds)
@@ -187,19 +187,8 @@ def _expect(
         entropy += count * (log_summed + total(all_excess) / summed)
         for vector in range(len(costs)):
             mass = load(odds, (vector,)) * (count / summed)
-            store(recent, (vector, 0), load(recent, (vector, 0)) + mass)
-            for column in range(width):
-                at = (vector, 1 + column)
-                store(recent, at, multiply_add(mass, rows.amounts[row, column], load(recent, at)))
-            for column in range(rows.cells.shape[1]):
-                cell = (vector, 1 + width + rows.cells[row, column])
-                store(recent, cell, load(recent, cell) + mass)
-        if (row + 1) % _ROWS_PER_FLUSH == 0 or row + 1 == len(labels):
-            for cluster in range(len(sums)):
-                for term in range(sums.shape[1]):
-                    earlier = sums[cluster, term] if row >= _ROWS_PER_FLUSH else 0.0
-                    sums[cluster, term] = earlier + recent[cluster // WIDTH, term, cluster % WIDTH]
-                    recent[cluster // WIDTH, term, cluster % WIDTH] = 0
+            add_shares(recent, vector, mass, rows.amounts, rows.cells, row)
+        flush_if_due(recent, sums, row, len(labels))
     return likelihood, entropy
 
 

@@ -1,4 +1,4 @@
-"""One kernel for k-prototypes, k-means and fuzzy c-means. Lanes hold clusters.
+"""The kernels of k-prototypes, k-means and fuzzy c-means. Lanes hold clusters.
 
 A row's cost for a cluster is its squared distance to the cluster's means, plus a table entry for
 each of its levels. Only the table differs between the methods. Levels of all columns are numbered
@@ -8,7 +8,22 @@ in one sequence of slots; each column's first slot is for levels never seen.
 import numpy as np
 
 from .compiling import Array, inlined, kernel
-from .lanes import WIDTH, bits, first_bit, floats, least, load, multiply_add, store
+from .lanes import (
+    WIDTH,
+    bits,
+    first_bit,
+    floats,
+    larger,
+    least,
+    load,
+    multiply_add,
+    store,
+    total,
+    where,
+)
+from .soft_sums import add_shares, flush_if_due
+
+_NEGLIGIBLE = 1e-30  # smaller weights would be subnormal, and slow
 
 
 @inlined
@@ -24,6 +39,27 @@ def _add_row(
         sums[cluster, 1 + numeric + slots[row, column]] += weight
 
 
+@inlined
+def _price(
+    numbers: Array, slots: Array, row: int, means: Array, table: Array, costs: Array
+) -> tuple[int, np.float32]:
+    """Fill in a row's costs, as [vector, lane]; return its cheapest cluster and the cost there."""
+    best, best_cost = 0, np.float32(np.inf)
+    for vector in range(len(means)):
+        squared, categorical = floats(0.0), floats(0.0)
+        for column in range(numbers.shape[1]):
+            gap = load(means, (vector, column)) - numbers[row, column]
+            squared = multiply_add(gap, gap, squared)
+        for column in range(slots.shape[1]):
+            categorical = categorical + load(table, (vector, slots[row, column]))
+        cost = squared + categorical
+        store(costs, (vector,), cost)
+        cheapest = least(cost)
+        if cheapest < best_cost:
+            best, best_cost = vector * WIDTH + first_bit(bits(cost == cheapest)), cheapest
+    return best, best_cost
+
+
 @kernel
 def sweep(
     numbers: Array,
@@ -31,7 +67,6 @@ def sweep(
     counts: Array,
     means: Array,
     table: Array,
-    fuzziness: float,
     labels: Array,
     costs: Array,
     sums: Array,
@@ -39,46 +74,64 @@ def sweep(
     """Move each row to its cheapest cluster; return the total cost and how many rows moved.
 
     `means` and `table` are indexed [vector, column or slot, lane], and `costs` [row, vector, lane];
-    it may have one row only, as scratch. Unless `sums` is empty it takes the moves, or with a
-    fuzziness above 1 every row's weighted memberships.
+    it may have one row only, as scratch. Unless `sums` is empty it takes the moves.
     """
-    total, moved, k = 0.0, 0, len(sums)
+    cost, moved = 0.0, 0
     for row in range(len(labels)):
-        kept = min(row, len(costs) - 1)
-        best, best_cost = 0, np.float32(np.inf)
-        for vector in range(len(means)):
-            squared, categorical = floats(0.0), floats(0.0)
-            for column in range(numbers.shape[1]):
-                gap = load(means, (vector, column)) - numbers[row, column]
-                squared = multiply_add(gap, gap, squared)
-            for column in range(slots.shape[1]):
-                categorical = categorical + load(table, (vector, slots[row, column]))
-            cost = squared + categorical
-            store(costs, (kept, vector), cost)
-            cheapest = least(cost)
-            if cheapest < best_cost:
-                best, best_cost = vector * WIDTH + first_bit(bits(cost == cheapest)), cheapest
-        if fuzziness > 1:
-            nearest, shares = max(np.float64(best_cost), 1e-30), 0.0
-            for cluster in range(k):
-                ratio = nearest / max(costs[kept, cluster // WIDTH, cluster % WIDTH], 1e-30)
-                share = ratio if fuzziness == 2 else ratio ** (1 / (fuzziness - 1))
-                costs[kept, cluster // WIDTH, cluster % WIDTH] = share
-                shares += share
-            for cluster in range(k):
-                share = costs[kept, cluster // WIDTH, cluster % WIDTH] / shares
-                weight = share * share if fuzziness == 2 else share**fuzziness
-                _add_row(numbers, slots, row, weight * counts[row], cluster, sums)
-            total += counts[row] * nearest * shares ** (1 - fuzziness)
-        else:
-            total += counts[row] * best_cost
-            if k and best != labels[row]:
-                _add_row(numbers, slots, row, counts[row], best, sums)
-                if labels[row] >= 0:
-                    _add_row(numbers, slots, row, -counts[row], labels[row], sums)
+        best, cheapest = _price(numbers, slots, row, means, table, costs[min(row, len(costs) - 1)])
+        cost += counts[row] * cheapest
+        if len(sums) and best != labels[row]:
+            _add_row(numbers, slots, row, counts[row], best, sums)
+            if labels[row] >= 0:
+                _add_row(numbers, slots, row, -counts[row], labels[row], sums)
         moved += best != labels[row]
         labels[row] = best
-    return total, moved
+    return cost, moved
+
+
+@inlined
+def _raise(values: Array, count: int, power: float) -> None:
+    for cluster in range(count):
+        values[cluster // WIDTH, cluster % WIDTH] **= power
+
+
+@kernel
+def fuzzy_sweep(
+    numbers: Array,
+    slots: Array,
+    counts: Array,
+    means: Array,
+    table: Array,
+    fuzziness: float,
+    labels: Array,
+    shares: Array,
+    recent: Array,
+    sums: Array,
+) -> float:
+    """Set `sums` to the rows' memberships to the power `fuzziness`; return the total cost."""
+    cost = 0.0
+    for row in range(len(labels)):
+        labels[row], cheapest = _price(numbers, slots, row, means, table, shares)
+        nearest, summed = max(cheapest, np.float32(1e-30)), floats(0.0)
+        for vector in range(len(means)):
+            store(shares, (vector,), floats(nearest) / larger(load(shares, (vector,)), 1e-30))
+        if fuzziness != 2:
+            _raise(shares, len(sums), 1 / (fuzziness - 1))
+        for vector in range(len(means)):
+            summed = summed + load(shares, (vector,))
+        all_shares = total(summed)
+        cost += counts[row] * nearest * np.float64(all_shares) ** (1 - fuzziness)
+        for vector in range(len(means)):
+            own = load(shares, (vector,)) / all_shares
+            store(shares, (vector,), own * own if fuzziness == 2 else own)
+        if fuzziness != 2:
+            _raise(shares, len(sums), fuzziness)
+        for vector in range(len(means)):
+            weights = load(shares, (vector,))
+            mass = where(weights < _NEGLIGIBLE, floats(0.0), weights) * counts[row]
+            add_shares(recent, vector, mass, numbers, slots, row)
+        flush_if_due(recent, sums, row, len(labels))
+    return cost
 
 
 @kernel
@@ -136,7 +189,7 @@ def iterate(
         if step:
             update(sums, edges, weights, use_modes, means, table)
         previous = cost
-        cost, moved = sweep(numbers, slots, counts, means, table, 1.0, labels, costs, sums)
+        cost, moved = sweep(numbers, slots, counts, means, table, labels, costs, sums)
         if (step and not moved) or previous - cost <= tolerance * cost:
             return cost, True
     return cost, False

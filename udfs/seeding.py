@@ -1,19 +1,27 @@
 """Greedy k-means++: of a few rows drawn by their cost, the one that lowers the total most."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from .compiling import Array, inlined, kernel
 from .distance import strip_parts
 from .lanes import WIDTH, floats, load, multiply_add, smaller, store, to_floats, total
-from .strips import Points, Strips, to_lanes
+from .strips import Points, Strips
 
 
-def seed_rows(strips: Strips, points: Points, counts: Array, draws: Array) -> Array:
+class Candidates(NamedTuple):
+    strips: Strips
+    points: Points  # the same rows
+    counts: Array  # [strip, lane]
+
+
+def seed_rows(rows: Candidates, draws: Array) -> Array:
     """A row for each line of `draws`, which holds uniform numbers, one per try.
 
     Two rows cost their squared distance plus the weights of the categories that differ.
     """
-    lanes = to_lanes(counts.astype(np.float32), 0)
+    strips, points, lanes = rows
     chosen = np.empty(len(draws), np.int64)
     nearest = np.full_like(lanes, 1e30)
     _choose(strips, points, lanes, draws, nearest, np.empty(len(lanes)), chosen)

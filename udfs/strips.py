@@ -64,13 +64,14 @@ def to_points(numbers: Array, codes: Array, origin: Array) -> Points:
 
 def to_lanes(values: Array, fill: float | None = None) -> Array:
     """Reshape [item, ...] to [vector, ..., lane], padded with `fill` or else the last item."""
-    padding = np.repeat(values[-1:], -len(values) % WIDTH, axis=0)
-    if fill is not None:
-        padding[:] = fill
-    padded = np.concatenate([values, padding])
-    vectors, inner = len(padded) // WIDTH, values.shape[1:]
-    lanes = aligned_zeros((vectors, *inner, WIDTH), values.dtype)
-    lanes[:] = np.moveaxis(padded.reshape(vectors, WIDTH, *inner), 1, -1)
+    full, rest = divmod(len(values), WIDTH)
+    inner = values.shape[1:]
+    lanes = aligned_zeros((full + (rest > 0), *inner, WIDTH), values.dtype)
+    by_item = lanes.transpose(0, -1, *range(1, values.ndim))
+    by_item[:full] = values[: full * WIDTH].reshape(full, WIDTH, *inner)
+    if rest:
+        by_item[full, :rest] = values[full * WIDTH :]
+        by_item[full, rest:] = values[-1] if fill is None else fill
     return lanes
 
 

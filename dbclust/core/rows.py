@@ -12,9 +12,7 @@ from .caching import cached_property
 Array = NDArray[Any]
 
 _FEW_PATTERNS = 16  # distinct rows; so few are no sample of anything larger
-_SINGLE_SHARE = (
-    0.3  # where chance makes the repeats and patterns are to spare, most rows are single
-)
+_SINGLE_SHARE = 0.3  # among many possible rows, chance leaves at least this share single
 _ROUNDING = 1e-9  # relative
 _ROWS_TO_COUNT_VALUES = 2_000
 

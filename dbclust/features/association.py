@@ -3,6 +3,7 @@
 import numpy as np
 
 from .. import udfs
+from ..core.binning import bins_with_ties, quantile_edges
 from ..core.dependence import measure_dependence
 from ..core.rows import Array, Rows
 from ..core.work import Work
@@ -23,12 +24,15 @@ _NEGLIGIBLE = 0.01  # mutual information
 def unrelated_categories(rows: Rows, random: np.random.Generator, work: Work) -> Array:
     """A flag per categorical column. None is set if no column would be left."""
     categories, numbers = rows.codes.shape[1], rows.numbers.shape[1]
-    if not categories or rows.counts.sum() < _MIN_ROWS:
+    if not categories or rows.evidence.sum() < _MIN_ROWS:
         return np.zeros(categories, bool)
     affordable = max(_MAX_COMPARISONS // (categories + numbers) ** 2, _ROWS_IF_WIDE)
-    rows = rows.subsample(min(affordable, _MAX_ROWS), random)
-    counts = rows.counts / (rows.counts.min() if rows.is_sample else 1)
-    binned = [*np.minimum(rows.codes.T, _MAX_LEVELS - 1), *map(_bins, rows.numbers.T)]
+    rows = rows.evidence_sample(min(affordable, _MAX_ROWS), random)
+    counts = rows.counts
+    binned = [
+        *np.minimum(rows.codes.T, _MAX_LEVELS - 1),
+        *(_bins(each, counts) for each in rows.numbers.T),
+    ]
     threshold = np.sqrt(_SIGNIFICANT**2 + 2 * np.log(len(binned)))
     deviates, information, _ = measure_dependence(binned, counts, work)
     unrelated = ~((deviates > threshold) & (information > _NEGLIGIBLE))[:categories].any(axis=1)
@@ -45,6 +49,5 @@ def _neighbour_distance(rows: Rows, random: np.random.Generator) -> float:
     return float(np.quantile(distances, _NEAR)) if len(distances) else 0.0
 
 
-def _bins(values: Array) -> Array:
-    edges = np.sort(values)[len(values) * np.arange(1, _NUMBER_BINS) // _NUMBER_BINS]
-    return np.asarray(np.searchsorted(edges, values) + np.searchsorted(edges, values, "right"))
+def _bins(values: Array, counts: Array) -> Array:
+    return bins_with_ties(quantile_edges(values, counts, _NUMBER_BINS), values)

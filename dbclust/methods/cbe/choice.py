@@ -31,14 +31,18 @@ def choose(
     candidates = list(coder.work.map(judged, front))
     best = min(candidates, key=lambda each: each.length)
     rival = min(rivals, key=lambda each: each.length, default=None)
-    if rival is None or rival.length >= best.length:
+    if rival is None:
         return candidates, best, _closest_rule(coded, coder, best.individual, k)
-    (found,) = evaluate(coded, partition(coded, rival.costs, coder.work)[None], k)
-    # The rival may well equal a point of the front, or improve on it.
+    # The partition is then the rule's own, so that the model needs no row as an exception.
+    is_beside = rival.length < best.length
+    costs = rival.costs if is_beside else _closest_rule(coded, coder, best.individual, k)
+    (found,) = evaluate(coded, partition(coded, costs, coder.work)[None], k)
+    # It may well equal a point of the front, or improve on it.
     candidates = [each for each in candidates if not covers(found, each.individual)]
+    candidates = [each for each in candidates if is_beside or each is not best]
     is_dominated = any(covers(each.individual, found) for each in candidates)
-    best = Candidate(found, rival.length, not is_dominated)
-    return sorted([*candidates, best], key=lambda each: each.individual.entropy), best, rival.costs
+    best = Candidate(found, min(rival.length, best.length), not is_dominated)
+    return sorted([*candidates, best], key=lambda each: each.individual.entropy), best, costs
 
 
 def _closest_rule(coded: Coded, coder: Coder, point: Individual, k: int) -> Costs:

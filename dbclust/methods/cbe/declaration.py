@@ -10,7 +10,7 @@ from ...core.work import Work
 from ..maxent.coding import Problem
 from ..maxent.mixture import Coder, fit_mixtures, kmeans_start, settle_k
 from ..maxent.partitions import partition
-from ..maxent.rule import cheapest_label, rule_arrays
+from ..maxent.rule import cheapest_label, rule_arrays, without_rows
 from ..method import Fit, Method, Table
 from .choice import Candidate, choose
 from .eclectic import Evolution, plain_search
@@ -108,6 +108,7 @@ CBE = Method(
         MUTATION,
         ROBUST,
     ),
+    without_rows=without_rows,
     tables={
         "front": Table(
             "The Pareto front of `cbe`, entropy against spread, and the partition that it chose.",

@@ -75,8 +75,8 @@ class Peaks:
         return cls(rows, cutoff, density.clip(0) + whole.counts, searched, counts)
 
     @cached_property
-    def _prominence(self) -> Array:
-        """delta times the root of the rows that flow to a peak; rho * delta favours outliers."""
+    def _ranking(self) -> Array:
+        """By delta times the root of the rows that flow to a peak; rho * delta favours outliers."""
         by_density = np.argsort(-self.density[self.searched], kind="stable")
         rows = self.rows.take(self.searched[by_density])
         points = udfs.strips.to_points(rows.numbers, rows.codes, np.zeros(rows.numbers.shape[1]))
@@ -87,13 +87,12 @@ class Peaks:
         flows = self.masses[by_density].tolist()
         for row, denser in reversed(list(enumerate(parent.tolist()))[1:]):
             flows[denser] += flows[row]
-        prominence = np.empty(len(rows))
-        prominence[by_density] = np.r_[np.inf, (delta * np.sqrt(flows))[1:]]
-        return prominence
+        prominence = np.r_[np.inf, (delta * np.sqrt(flows))[1:]]
+        return np.asarray(by_density[np.argsort(-prominence, kind="stable")])
 
     def seeds(self, problem: Problem, k: int) -> list[Array]:
         """The k most prominent peaks; and of a few times as many, k that lie far apart."""
-        ranked = np.argsort(-self._prominence, kind="stable")[: _PEAKS_PER_CLUSTER * k]
+        ranked = self._ranking[: _PEAKS_PER_CLUSTER * k]
         random, among = np.random.default_rng(k), problem.take(ranked)
         return [ranked[:k], *(ranked[seed_rows(among, k, random)] for _ in range(_DRAWS))]
 

@@ -12,7 +12,7 @@ from ...core.work import Work
 from ..maxent.coding import Problem
 from ..maxent.mixture import Coder, fit_mixtures, settle_k
 from ..maxent.partitions import partition
-from ..maxent.rule import cheapest_label, rule_arrays
+from ..maxent.rule import cheapest_label, rule_arrays, without_rows
 from ..method import Arrays, Assigner, Fit, Method, Table
 from .grid import Columns
 from .projection import first_with_k_rows, project
@@ -82,6 +82,7 @@ ENCLUS = Method(
     fit=_fit,
     assigner=_assigner,
     own_options=(ROBUST,),
+    without_rows=without_rows,
     tables={
         "subspaces": Table(
             "The subspaces that `enclus` found, best first, with their entropy and interest.",

@@ -22,6 +22,10 @@ def rule_arrays(problem: Problem, costs: Costs, labels: Array, work: Work) -> Ar
     return coding._asdict() | costs._asdict() | exceptions
 
 
+def without_rows(arrays: Arrays) -> Arrays | None:
+    return None if len(arrays["exception_labels"]) else arrays
+
+
 def cheapest_label(arrays: Arrays, space: Space) -> Assigner:
     """A row takes its cheapest cluster. A fitted row keeps the label that it was fitted with."""
     coding = Coding(*(arrays[name] for name in Coding._fields))

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ... import udfs
+from ...core.caching import cached_property
 from ...core.rows import Array, Rows, Space
 
 _NO_SUMS = np.zeros((0, 0))
@@ -48,6 +49,14 @@ class Problem:
         numbers = np.ascontiguousarray(points, np.float32)
         return cls(numbers, no_slots, counts, origin, np.zeros(1, np.int64), np.empty(0))
 
+    @cached_property
+    def seeding_rows(self) -> "udfs.seeding.Candidates":
+        points = udfs.strips.Points(self.numbers, self.slots.view(np.int32))
+        # Two dummies differ where a category does.
+        strips = udfs.strips.to_strips(points, self.weights * (1 if self.use_modes else 2))
+        counts = udfs.strips.to_lanes(self.counts.astype(np.float32), 0)
+        return udfs.seeding.Candidates(strips, points, counts)
+
     def __len__(self) -> int:
         return len(self.counts)
 
@@ -86,12 +95,17 @@ class Problem:
         sums: Array = _NO_SUMS,
         costs: Array | None = None,
     ) -> tuple[float, int]:
+        rows, lanes = (self.numbers, self.slots, self.counts), udfs.lanes.WIDTH
+        means, table = prototypes
         if costs is None:
-            costs = np.empty((1, len(prototypes.means), udfs.lanes.WIDTH), np.float32)
-        fuzziness = self.fuzziness if len(sums) else 1.0
-        return udfs.prototypes.sweep(
-            self.numbers, self.slots, self.counts, *prototypes, fuzziness, labels, costs, sums
+            costs = np.empty((1, len(means), lanes), np.float32)
+        if self.fuzziness == 1 or not len(sums):
+            return udfs.prototypes.sweep(*rows, means, table, labels, costs, sums)
+        recent = udfs.lanes.aligned_zeros((len(means), sums.shape[1], lanes), np.float32)
+        cost = udfs.prototypes.fuzzy_sweep(
+            *rows, means, table, self.fuzziness, labels, costs[0], recent, sums
         )
+        return cost, len(labels)
 
     def labels(self, prototypes: Prototypes) -> Array:
         labels = np.zeros(len(self), np.int32)

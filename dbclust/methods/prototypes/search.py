@@ -15,6 +15,7 @@ from .problem import Problem, Prototypes
 
 _ROWS_FOR_STARTS = 2_000
 _ROWS_PER_CLUSTER_FOR_STARTS = 50
+_MAX_ROWS_FOR_STARTS = 10_000  # or the starts would cost the square of k
 _ROWS_PER_TASK = 1 << 16
 _MAX_ITERATIONS = 300
 _SETTLED = 1e-5  # a relative fall in cost
@@ -45,14 +46,15 @@ def solve(
     random: np.random.Generator,
     work: Work,
 ) -> Solution:
-    """Starts are compared on a subsample, and the best are refined on all rows.
+    """Starts are compared on a subsample, without fuzziness, and the best are refined on all rows.
 
     No cluster is empty. The prototypes are relative to `pose(rows).origin`.
     """
     problem = pose(rows)
-    some = rows.subsample(max(_ROWS_FOR_STARTS, _ROWS_PER_CLUSTER_FOR_STARTS * k), random)
+    wanted = np.clip(_ROWS_PER_CLUSTER_FOR_STARTS * k, _ROWS_FOR_STARTS, _MAX_ROWS_FOR_STARTS)
+    some = rows.subsample(int(wanted), random)
     small = Problem.of(some, problem.weights, problem.origin)
-    small = replace(small, use_modes=problem.use_modes, fuzziness=problem.fuzziness)
+    small = replace(small, use_modes=problem.use_modes)
     # Modes have many more local optima than means.
     attempts = enumerate(random.spawn(2 * starts + 4 if problem.use_modes else starts))
     tried = work.map(lambda attempt: _start(small, k, *attempt, work), list(attempts))
@@ -90,22 +92,16 @@ def _start(
     problem: Problem, k: int, number: int, random: np.random.Generator, work: Work
 ) -> Solution:
     sums = problem.sums_of_rows(seed_rows(problem, k, random))
-    if problem.fuzziness > 1 or (problem.use_modes and number % 2):
-        weights = problem.weights / 2 if problem.use_modes else problem.weights
-        as_kmeans = replace(problem, weights=weights, use_modes=False, fuzziness=1.0)
+    if problem.use_modes and number % 2:
+        as_kmeans = replace(problem, weights=problem.weights / 2, use_modes=False)
         sums = refine(as_kmeans, sums, work).sums
     return refine(problem, sums, work)
 
 
 def seed_rows(problem: Problem, k: int, random: np.random.Generator) -> Array:
     """By greedy k-means++, with as many tries as scikit-learn takes."""
-    points = udfs.strips.Points(problem.numbers, problem.slots.view(np.int32))
-    # Two dummies differ where a category does.
-    weights = problem.weights * (1 if problem.use_modes else 2)
     draws = random.random((k, 2 + int(np.log(k))))
-    return udfs.seeding.seed_rows(
-        udfs.strips.to_strips(points, weights), points, problem.counts, draws
-    )
+    return udfs.seeding.seed_rows(problem.seeding_rows, draws)
 
 
 def lloyd(problem: Problem, seeds: Array, steps: int) -> tuple[float, Array]:
@@ -140,7 +136,7 @@ def refine(problem: Problem, sums: Array, work: Work, spread: bool = False) -> S
             cost, moved, running = sum(costs), sum(moves), sum(parts, running)
         else:
             cost, moved = problem.sweep(prototypes, labels, running)
-        is_settled = previous - cost <= _SETTLED * cost or not (moved or is_fuzzy)
+        is_settled = previous - cost <= _SETTLED * cost or not moved
         if is_settled or iteration == _MAX_ITERATIONS:
             break
         is_held = running[:, :1] > 0

@@ -1,6 +1,6 @@
 """The graph of nearest neighbours: its basins of density, merged from the strongest link down."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -28,6 +28,7 @@ class Graph:
     neighbours: Array  # [row, rank]
     strengths: Array
     spacing: Array  # per row, the mean distance to its neighbours: the inverse of density
+    _cuts: dict[int, tuple[Array, Array]] = field(default_factory=dict)  # with their leaks
 
     @classmethod
     def of(cls, points: Array, work: Work) -> Self:
@@ -65,12 +66,15 @@ class Graph:
     def cut(self, k: int) -> Array | None:
         """Labels of k clusters; None if there are fewer basins."""
         pairs, _ = self._merges
-        parent = np.arange(len(pairs) + 1)
-        if k > len(parent):
+        if k > len(pairs) + 1:
             return None
-        kept, gone = pairs[: len(parent) - k].T
-        parent[gone] = kept
-        return np.asarray(np.unique(roots(parent), return_inverse=True)[1][self.basins])
+        if k not in self._cuts:
+            parent = np.arange(len(pairs) + 1)
+            kept, gone = pairs[: len(parent) - k].T
+            parent[gone] = kept
+            labels = np.unique(roots(parent), return_inverse=True)[1][self.basins]
+            self._cuts[k] = labels, self._leaks(labels)
+        return self._cuts[k][0]
 
     def clearest_k(self, most: int) -> int | None:
         """The k after which cutting grows dearest, if its cut is likely to be real."""
@@ -81,7 +85,8 @@ class Graph:
         """Whether the cut in k runs through valleys that chance does not make."""
         if (cut := self.cut(k)) is None:
             return False
-        leaks, leak = self._leaks(cut), self.leak(cut) - _NO_LINK
+        leaks = self._cuts[k][1]
+        leak = leaks[cut].mean()
         is_thin = np.median(leaks * np.bincount(cut)) < _FEW_CROSSINGS and leak < _SMALL_LEAK
         return bool(is_thin or (self._leads[k] > _CLEAR_LEAD and leak < _SMALL_LEAK / 2))
 

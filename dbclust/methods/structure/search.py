@@ -68,8 +68,7 @@ class Search:
         shape_k = cut_k if terrain and cut_k and terrain.may_cut(cut_k) else None
         first = shape_k or 2
         ks = {*range(first, max(_ALWAYS_TRIED, first + _TRIES_PAST_THE_CUT) + 1), cut_k or first}
-        tried = [mixtures.groups(k) for k in sorted(ks) if k <= len(mixtures.rows)]
-        tried += self._many_groups(tried[-1]) if tried else []
+        tried = self._path(sorted(k for k in ks if k <= len(mixtures.rows)), cut_k or first)
         ceiling = max((each.gain for each in tried), default=0.0)
         natural = [
             each
@@ -132,6 +131,16 @@ class Search:
         """Then each is a group, though a mixture sees only ties."""
         rows = self.mixtures.rows
         return len(rows) <= _ALWAYS_TRIED and rows.counts.min() >= MIN_ROWS
+
+    def _path(self, ks: list[int], least: int) -> list[Mixture]:
+        """The mixtures of these ks, up to where two in a row beyond `least` gain nothing more."""
+        tried: list[Mixture] = []
+        for k in ks:
+            tried.append(self.mixtures.groups(k))
+            best = max(tried, key=lambda each: each.gain)
+            if k >= max(best.k + 2, least) and best.is_distinct and self.mixtures.is_natural(best):
+                return tried
+        return tried + self._many_groups(tried[-1]) if tried else []
 
     def _many_groups(self, found: Mixture) -> list[Mixture]:
         """Look further while groups stay distinct and more gain more; then merge the spare."""
