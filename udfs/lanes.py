@@ -164,7 +164,7 @@ _declare(store, lambda array, index, lanes: types.none, _emit_store)
 
 
 @_operation(lambda value: _FLOATS, lambda builder, value: value)
-def floats(value: float) -> Lanes:
+def floats(value: Scalar) -> Lanes:
     return np.full(WIDTH, value, np.float32)
 
 

@@ -23,6 +23,7 @@ from .lanes import (
 )
 from .soft_sums import add_shares, flush_if_due
 
+_ROUGHLY_SETTLED = 1e-3  # a relative fall in cost; enough for a start
 _NEGLIGIBLE = 1e-30  # smaller weights would be subnormal, and slow
 
 
@@ -178,9 +179,8 @@ def iterate(
     costs: Array,
     sums: Array,
     steps: int,
-    tolerance: float,
-) -> tuple[float, bool]:
-    """Lloyd's iterations; returns the cost, and whether it has stopped falling by `tolerance`.
+) -> float:
+    """Lloyd's iterations, until the cost that is returned has roughly stopped falling.
 
     `sums` are those of `labels`, and the labels are those of the prototypes on return.
     """
@@ -190,6 +190,6 @@ def iterate(
             update(sums, edges, weights, use_modes, means, table)
         previous = cost
         cost, moved = sweep(numbers, slots, counts, means, table, labels, costs, sums)
-        if (step and not moved) or previous - cost <= tolerance * cost:
-            return cost, True
-    return cost, False
+        if (step and not moved) or previous - cost <= _ROUGHLY_SETTLED * cost:
+            break
+    return cost

@@ -19,7 +19,6 @@ _MAX_ROWS_FOR_STARTS = 10_000  # or the starts would cost the square of k
 _ROWS_PER_TASK = 1 << 16
 _MAX_ITERATIONS = 300
 _SETTLED = 1e-5  # a relative fall in cost
-_ROUGHLY_SETTLED = 1e-3  # enough for a start
 _FINALISTS = 2
 _MAX_AUTOMATIC_CLUSTERS = 30
 _TRIES_PAST_THE_BEST_K = 5
@@ -109,9 +108,20 @@ def lloyd(problem: Problem, seeds: Array, steps: int) -> tuple[float, Array]:
     prototypes = problem.prototypes(problem.sums_of_rows(seeds))
     labels, sums = np.full(len(problem), -1, np.int32), problem.new_sums(len(seeds))
     costs = np.empty((1, len(prototypes.means), udfs.lanes.WIDTH), np.float32)
-    rows = problem.numbers, problem.slots, problem.counts
-    model = problem.edges, problem.weights, problem.use_modes, prototypes.means, prototypes.table
-    cost, _ = udfs.prototypes.iterate(*rows, *model, labels, costs, sums, steps, _ROUGHLY_SETTLED)
+    cost = udfs.prototypes.iterate(
+        problem.numbers,
+        problem.slots,
+        problem.counts,
+        problem.edges,
+        problem.weights,
+        problem.use_modes,
+        prototypes.means,
+        prototypes.table,
+        labels,
+        costs,
+        sums,
+        steps,
+    )
     return cost, labels
 
 

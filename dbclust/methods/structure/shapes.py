@@ -44,7 +44,8 @@ def _is_smooth(amounts: Array, counts: Array) -> bool:
     values, which, rows = np.unique(amounts, return_inverse=True, return_counts=True)
     shares, root = np.bincount(which, counts) / counts.sum(), np.sqrt(len(amounts))
     is_stripe = (shares > _STRIPE / root) & (rows > root / 4) & (values != 0)
-    return len(values) > root / 2 and shares[1:-1] @ is_stripe[1:-1] < _FEW_IN_STRIPES
+    in_stripes = float(shares[1:-1] @ is_stripe[1:-1])
+    return bool(len(values) > root / 2 and in_stripes < _FEW_IN_STRIPES)
 
 
 @dataclass(frozen=True)
