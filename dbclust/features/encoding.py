@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
 
+from ..core.caching import cached_property
 from ..core.options import CATEGORICAL, COLUMNS, CYCLIC, EXCLUDE, GEO, NUMERICAL, ORDINAL
-from ..core.rows import Array, Space
+from ..core.rows import Array, Space, relative_counts
 from ..core.settings import Option
 from ..source.relation import Source
 from .blocks import Block, Cycle, Vector
@@ -22,7 +23,6 @@ from .readings import Reading
 from .role import Role
 from .roles import Survey
 from .sample import Sample
-from .tallies import evidence
 
 _FEW_ROWS = 5_000  # not worth threads
 
@@ -210,7 +210,7 @@ def learn_encoding(
     survey: Survey, sample: Sample, scale: str, clip: bool, skips_missing: bool
 ) -> tuple[Encoding, Array, Array]:
     """The encoding, and the sample's numbers and codes. It runs no SQL."""
-    counts = evidence(sample.counts)
+    counts = relative_counts(sample.counts)
 
     def learn(role: Role) -> tuple[Coder, Array]:
         values = sample.values[role.name]

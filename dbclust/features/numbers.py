@@ -3,13 +3,13 @@
 import math
 import sys
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pyarrow as pa
 
 from .. import udfs
+from ..core.caching import cached_property
 from ..core.rows import Array
 from ..source.relation import Column
 from .ordinals import position_sql

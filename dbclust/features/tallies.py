@@ -13,13 +13,6 @@ _MIN_ROWS_TO_CLIP = 20  # fewer show no bulk
 _ROUNDING = 1e-9  # relative: sums of weights this close are equal, as they are in another unit
 
 
-def evidence(counts: Array) -> Array:
-    """The counts in units of the least, the same whether weights are in cents or in euros."""
-    ratios = counts / counts.min()
-    whole = np.rint(ratios)
-    return np.asarray(np.where(abs(ratios - whole) <= _ROUNDING * ratios, whole, ratios))
-
-
 class Tally(NamedTuple):
     values: Array  # distinct and rising
     counts: Array
@@ -27,7 +20,7 @@ class Tally(NamedTuple):
 
     @classmethod
     def of(cls, values: Array, counts: Array) -> Self:
-        """`counts` are `evidence`. NaN is left out."""
+        """`counts` are `relative_counts`. NaN is left out."""
         is_present = ~np.isnan(values)
         distinct, which = np.unique(values[is_present], return_inverse=True)
         summed = np.bincount(which, counts[is_present])
