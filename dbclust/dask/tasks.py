@@ -2,12 +2,13 @@
 
 import warnings
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any, Generic, TypeVar
 from weakref import WeakSet
 
 import cloudpickle  # type: ignore[import-untyped, unused-ignore]
 from distributed import Client, Future
+
+from ..core.caching import cached_property
 
 Value = TypeVar("Value")
 

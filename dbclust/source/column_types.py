@@ -36,7 +36,8 @@ class Typed(NamedTuple):
 
 def with_types(cells: pa.Table, is_comma_separated: bool) -> Typed:
     columns = [_typed(text) for text in cells.columns]
-    decimals = [at for at, values in enumerate(columns) if values.type == pa.float64()]
+    doubles = (at for at, values in enumerate(columns) if values.type == pa.float64())
+    decimals = [at for at in doubles if pc.any(pc.match_substring(cells[at], ".")).as_py()]
     doubtful = [at for at in decimals if _all_match(_trimmed(cells[at]), _GROUPED_BY_POINTS)]
     has_points = len(doubtful) < len(decimals) or (
         is_comma_separated and not _has_decimal_commas(cells.columns)
