@@ -10,18 +10,20 @@ def hashed_rows(survey: Survey, rows: str, seed: int, by_keys: bool) -> HashedRo
     """With `by_keys`, it does not depend on how categories are spelt either."""
     roles = sorted(survey.used, key=lambda role: (_fingerprint(role), role.name.lower()))
     keys = keys_sql(survey.counted, [role for role in roles if role.levels and by_keys])
-    parts = (_hashed_sql(role, keys.get(role.name) or _values_sql(survey, role)) for role in roles)
+    parts = (_hashed_sql(survey, role, keys.get(role.name)) for role in roles)
     ticks = survey.weights.ticks_sql if survey.weights else "1"
     return HashedRows(survey.source.session, rows, f"hash({', '.join(parts)})", ticks, seed)
 
 
-def _hashed_sql(role: Role, value: str) -> str:
+def _hashed_sql(survey: Survey, role: Role, key: str | None) -> str:
     """DuckDB's hash confuses texts that differ only near the ends of its 8-byte words, as
     those like 'product1_colour2' do. A copy that is half a word later tells them apart.
     """
+    value = key or _values_sql(survey, role)
     if role.kind == "tags":
         return f"{value}, list_transform({value}, lambda tag: '....' || tag)"
-    return f"{value}, '....' || {value}" if role.levels else value
+    may_collide = role.levels and (role.levels.hashes_collide or not key)  # only keys are checked
+    return f"{value}, '....' || {value}" if may_collide else value
 
 
 def _fingerprint(role: Role) -> tuple[float, ...]:
