@@ -37,7 +37,7 @@ def label_partition(partition: Partition, shared: Shared[LabelPass]) -> Labelled
             source = Source(session, str(partition.file), relation, partition.schema.columns)
             file = LabelFile(session.cleanups, k, every_row=True)
             tally = label_rows(source, labelling, file)
-            chunks = [labels for _, labels in file.read(np.arange(k))]
+            chunks = [labels.cast(pa.int32()) for _, labels in file.read(np.arange(k))]
     return Labelled(tally, pa.chunked_array(chunks, pa.int32()))
 
 

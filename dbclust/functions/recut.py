@@ -1,16 +1,18 @@
-"""`cluster_recut`: other centres in a stored decision graph, with no density computed again."""
+"""`cluster_recut`: other centres for a dpcm model, among its stored rows."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from ..core.errors import DbclustError
-from ..core.options import MIN_SIZE, MODEL, REPLACE_MODEL, K
+from ..core.options import MIN_SIZE, MODEL, REPLACE_MODEL, ROBUST, K
 from ..core.output import Output
 from ..core.rows import cross_table
 from ..core.settings import TEXT, Option, Settings
 from ..core.work import Work
-from ..methods.dpcm import declaration as dpcm
+from ..methods.dpcm.declaration import DPCM, recut
+from ..methods.dpcm.options import CENTRE_OPTIONS, check_centre_options
+from ..methods.dpcm.stored import stored_rows
 from ..models.model import SUMMARY_COLUMNS, Model
 from ..models.segmentation import Segmentation
 from ..models.sharing import holds_rows
@@ -25,7 +27,7 @@ NEW_MODEL = Option("new_model", TEXT, None, "The name of the new cut; by default
 
 
 def _check(settings: Settings) -> None:
-    dpcm.check_centre_options(settings)
+    check_centre_options(settings)
     if not (settings[NEW_MODEL] or settings[REPLACE_MODEL]):
         raise DbclustError(
             "Give new_model := 'name' to keep both cuts, or replace_model := true to replace this."
@@ -34,7 +36,7 @@ def _check(settings: Settings) -> None:
 
 def _recut(call: Call) -> Output:
     old = call.models.load(call.settings.required(MODEL))
-    if old.method is not dpcm.DPCM:
+    if old.method is not DPCM:
         raise DbclustError(
             f"Model {old.name!r} is a {old.method.name} model, and only dpcm models can be cut "
             "again. Fit again with another k."
@@ -46,7 +48,7 @@ def _recut(call: Call) -> Output:
         )
     name, database = call.settings[NEW_MODEL] or old.name, call.models.database_of(old.name)
     call.models.require_free(name, database, call.settings[REPLACE_MODEL])
-    settings = old.settings | {each: call.settings[each] for each in (K, *dpcm.CENTRE_OPTIONS)}
+    settings = old.settings | {each: call.settings[each] for each in (K, *CENTRE_OPTIONS)}
     settings |= {MIN_SIZE: None}
     cuts = {
         key: _cut(old, each, settings, call.session.work) for key, each in old.segmentations.items()
@@ -57,19 +59,26 @@ def _recut(call: Call) -> Output:
 
 
 def _cut(model: Model, old: Segmentation, settings: Settings, work: Work) -> Segmentation:
-    rows = dpcm.stored_rows(old.arrays, old.encoding.space)
+    rows = stored_rows(old.arrays, old.encoding.space)
     row_count, notes = int(old.sizes.sum()), [f"cut from {model.name}"]
     rows = replace(rows, is_sample=old.rows_fitted < row_count)
     count_per_row = rows.counts.sum() / old.baseline.moments.rows.sum()
     prepared = Prepared(
-        old.encoding, rows, notes, row_count, rows.counts, count_per_row, old.baseline.gaps
+        old.encoding,
+        rows,
+        notes,
+        row_count,
+        rows.counts,
+        count_per_row,
+        old.baseline.gaps,
+        marks_gaps=settings[ROBUST],
     )
     if model.is_grouped and (settings[K] or 1) > len(rows):
         notes.append(f"too few rows for k = {settings[K]}, so k is {len(rows)}")
     if model.is_grouped and (settings[K] or 1) >= len(rows):
         settings = with_k(settings, len(rows))
     prepared.require_rows_for(settings[K])
-    fitted = Fitted(old.method, settings, prepared, dpcm.cut(old.arrays, settings))
+    fitted = Fitted(old.method, settings, prepared, recut(old.arrays, rows, settings, work))
     before = old.assign(rows.numbers, rows.codes).labels
     # Each old cluster's true size is shared out as its stored rows are.
     shared = cross_table(fitted.labels, before, rows.counts, (fitted.k, old.k))
@@ -82,10 +91,10 @@ def _cut(model: Model, old: Segmentation, settings: Settings, work: Work) -> Seg
 
 CLUSTER_RECUT = Function(
     "cluster_recut",
-    "Cut a stored dpcm model at another k, without computing densities again.",
+    "Cut a stored dpcm model at another k, without reading the table again.",
     Effect.WRITE,
     (MODEL,),
-    (K, *dpcm.CENTRE_OPTIONS, NEW_MODEL, REPLACE_MODEL),
+    (K, *CENTRE_OPTIONS, NEW_MODEL, REPLACE_MODEL),
     SUMMARY_COLUMNS,
     _recut,
     _check,

@@ -7,8 +7,7 @@ import pyarrow as pa
 
 from ..core.errors import DbclustError
 from ..core.executor import Connection, Executor
-from ..core.files import new_file
-from ..core.query import literal
+from ..core.files import copy_to, exact_path, new_file
 from ..source.relation import first_line
 from .model import Model
 from .sharing import shareable
@@ -31,12 +30,12 @@ def write_model(
     # DuckDB writes and reads the file, so that its rules on file access hold.
     executor = Executor(con)
     with executor.registered(pa.table(columns)) as row, new_file(path, overwrite) as partial:
-        executor.rows(f"COPY {row} TO {literal(str(partial))} (FORMAT parquet, COMPRESSION zstd)")
+        copy_to(executor, f"FROM {row}", partial, "FORMAT parquet, COMPRESSION zstd")
 
 
 def read_model(con: Connection, path: str | PathLike[str]) -> Model:
     try:
-        found = Executor(con).arrow(f"FROM read_parquet({literal(str(path))}) LIMIT 1")
+        found = Executor(con).arrow(f"FROM read_parquet({exact_path(path)}) LIMIT 1")
         name, [header] = found["model"][0].as_py(), found["models"][0].as_py()
         version, method = header["format_version"], header["method"]
     except (duckdb.Error, KeyError, IndexError, TypeError, ValueError) as error:

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from .. import udfs
+from ..core.caching import cached_property
 from ..core.rows import Array
 from ..features.encoding import Encoding
 from ..methods.method import Arrays, Assigner, Assignment, Method

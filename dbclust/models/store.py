@@ -4,9 +4,9 @@ import json
 import threading
 from collections import OrderedDict
 from contextlib import suppress
-from functools import cached_property
 from typing import Any
 
+from ..core.caching import cached_property
 from ..core.errors import DbclustError, alternatives
 from ..core.options import GROUP_BY
 from ..core.query import literal, quote, template

@@ -1,11 +1,11 @@
 """How each cluster differs from the other rows, feature by feature, from a few rows of each."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
+from ..core.caching import cached_property
 from ..core.rows import Array, Rows, cross_table
 from ..features.encoding import Encoding
 
@@ -59,17 +59,23 @@ class Contrasts:
         return np.asarray((self.shares @ means - shares * means) / np.maximum(1 - shares, 1e-12))
 
     @cached_property
-    def ranks(self) -> "Spread":
-        """Of the share of rows below each number, with half of those that equal it."""
+    def below_and_above(self) -> tuple[Array, Array]:
+        """For each number, the share of the rows that are less, and of those that are greater."""
         order = np.argsort(self.rows.numbers, axis=0)
         values, counts = np.take_along_axis(self.rows.numbers, order, 0), self.rows.counts[order]
         ends = np.cumsum(counts, axis=0)
         starts, is_tied = ends - counts, values[1:] == values[:-1]
         starts[1:][is_tied], ends[:-1][is_tied] = 0, 1
-        middles = np.maximum.accumulate(starts) + np.minimum.accumulate(ends[::-1])[::-1]
-        ranks = np.empty_like(middles)
-        np.put_along_axis(ranks, order, middles / 2, 0)
-        return self._spread(ranks)
+        below, above = np.empty_like(ends), np.empty_like(ends)
+        np.put_along_axis(below, order, np.maximum.accumulate(starts), 0)
+        np.put_along_axis(above, order, 1 - np.minimum.accumulate(ends[::-1])[::-1], 0)
+        return below, above
+
+    @cached_property
+    def ranks(self) -> "Spread":
+        """From 0 to 1; equal numbers share the middle of their ranks."""
+        below, above = self.below_and_above
+        return self._spread((1 + below - above) / 2)
 
     @cached_property
     def numbers(self) -> "Spread":

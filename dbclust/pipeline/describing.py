@@ -14,6 +14,7 @@ from ..features.numbers import Number
 from .contrasts import Contrasts
 
 _MAX_TRAITS = 3
+_MAX_LENGTH = 60  # fits a heading; only a text that must tell two clusters apart is longer
 _MAX_VALUE_LENGTH = 30
 # A strength runs from 0, like the other rows, to 1, unlike any of them.
 _MIN_STRENGTH = 0.25
@@ -21,7 +22,8 @@ _BESIDE_THE_STRONGEST = 0.5  # a trait under this share of the strongest only di
 _MAJORITY = 0.5  # a level names a cluster only if this many of its rows have it
 _RARE = 0.1  # and its absence, if fewer than these do
 _EXTREME = 0.1  # a mean rank this near an end is "very" high or low
-_MIDDLE = 0.2  # a mean rank this near a half may be "mid"
+_EACH_SIDE = 0.15  # "mid" needs this share of the other rows below the cluster, and above it
+_BAND_WORTH = 0.7  # "mid" tells less than "high" or "low" of the same strength
 _DATED = ("very early", "early", "mid", "recent", "very recent")
 _SIZED = ("very low", "low", "mid", "high", "very high")
 
@@ -54,7 +56,8 @@ def describe(contrasts: Contrasts, marks_gaps: bool) -> list[str]:
         least = max(_MIN_STRENGTH, _BESIDE_THE_STRONGEST * own.max())
         best = np.argsort(-own, kind="stable")[:_MAX_TRAITS]
         words = [traits[at].words(cluster, with_values) for at in best if own[at] >= least]
-        return ", ".join(words) or "near the average"
+        is_long = len(", ".join(words)) > _MAX_LENGTH and not with_values
+        return ", ".join(words[: _MAX_TRAITS - is_long]) or "near the average"
 
     texts = [text(cluster, False) for cluster in range(contrasts.k)]
     uses = Counter(texts)
@@ -71,8 +74,9 @@ class _NumberTraits:
         lead = 2 * (ranks.means - contrasts.others(ranks.means))
         # A narrow band in the middle leads neither way, and still sets a cluster apart.
         narrowness = 1 - np.sqrt(ranks.variances / np.maximum(ranks.total, 1e-12))
-        is_central = (abs(ranks.means - 0.5) < _MIDDLE) & (ranks.total > 1e-12)
-        band = np.where(is_central, narrowness, 0)
+        shares = contrasts.shares[:, None]
+        shorter_side = np.minimum(*map(contrasts.means, contrasts.below_and_above)) - shares / 2
+        band = np.where(shorter_side > _EACH_SIDE * (1 - shares), _BAND_WORTH * narrowness, 0)
         self.strengths = np.maximum(abs(lead), band)
         step = np.sign(lead) * (1 + (abs(ranks.means - 0.5) > 0.5 - _EXTREME))
         self._grades = 2 + np.where(band > abs(lead), 0, step).astype(int)

@@ -2,11 +2,11 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import numpy as np
 
 from ..core.agreement import adjusted_rand, overlap
+from ..core.caching import cached_property
 from ..core.errors import DbclustError
 from ..core.options import SEED, K
 from ..core.rows import Array, Rows, cross_table
@@ -14,7 +14,7 @@ from ..core.settings import Settings
 from ..core.work import Work
 from ..features.encoding import Encoding
 from ..features.sample import Sample
-from ..methods.dpcm.declaration import CENTRE_OPTIONS
+from ..methods.dpcm.options import CENTRE_OPTIONS
 from ..methods.method import Assigner, Fit, Method
 from ..models.assigning import LazyAssigner
 from ..source.relation import Source

@@ -12,7 +12,7 @@ from ..features.group_samples import draw_group_samples
 from ..features.groups import GroupKey, count_groups, group_keys_sql, group_text
 from ..features.roles import Survey
 from ..features.sample import Sample
-from ..methods.dpcm.declaration import RHO_MIN
+from ..methods.dpcm.options import RHO_MIN
 from ..methods.method import Method
 from ..models.model import Model
 from .earlier import segmentation_for

@@ -11,7 +11,9 @@ from ..core.rows import Array
 from .streaming import Batch, Keys, key_array
 
 _BYTES_IN_MEMORY = 32 << 20  # the rest goes to disk, so memory stays flat
-_ROWS_PER_READ = 1 << 21  # 17 of DuckDB's row groups, for one UPDATE to share among its threads
+# Eight of DuckDB's row groups, for an UPDATE to share among threads. DuckDB copies a list of labels
+# for every 2,048 rows, so one that outgrows the processor's cache is slower than a join.
+_ROWS_PER_READ = 8 * 122_880
 _KEY = np.dtype(np.int64)
 
 
@@ -40,10 +42,10 @@ class LabelFile:
         self.row_count += len(keys)
 
     def read(self, ids: Array) -> Iterator[tuple[Keys, pa.Array]]:
-        """Row keys with their ids, a few million at a time."""
+        """Row keys with their ids, about a million at a time, in the narrowest type."""
         self._file.seek(0)
         keys: list[Keys] = []
-        labels, rows, ids = [], 0, ids.astype(np.int32)
+        labels, rows, ids = [], 0, ids.astype(np.min_scalar_type(-int(ids.max()) - 1))
         for at, batch in enumerate(self._batches, 1):
             keys.append(batch if isinstance(batch, range) else self._next(batch, _KEY))
             labels.append(self._next(len(keys[-1]), self._label))

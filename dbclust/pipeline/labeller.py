@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
 
+from ..core.caching import cached_property
 from ..core.options import GROUP_BY
 from ..core.rows import Array
 from ..features.encoding import Encoding, adapt_encodings

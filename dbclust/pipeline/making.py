@@ -28,7 +28,7 @@ def make_model(
     source: str,
     settings: Settings,
     segmentations: dict[GroupKey, Segmentation],
-    group_types: Sequence[str],
+    group_types: Sequence[str] = (),
 ) -> Model:
     now = datetime.now(UTC).replace(tzinfo=None)
     return Model(

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from ..core.caching import cached_property
 from ..core.output import Output
 from ..core.rows import Array
 from ..core.work import Work

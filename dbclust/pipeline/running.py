@@ -66,9 +66,14 @@ def fit_and_label(
         }
     if skipped := 1 - source.row_count / call.source.row_count:
         fits = {key: _with_gaps(fit, skipped) for key, fit in fits.items()}
-    model = _model(method, call, fits, labeller, tally, runs, [column.type for column in groups])
+    model = _model(method, call, fits, labeller, tally, runs)
     if groups:
-        model = replace(model, shared_notes=_shared_notes(found, aligned, fits))
+        model = replace(
+            model,
+            settings=settings | {GROUP_BY: [column.name for column in groups]},
+            group_types=tuple(column.type for column in groups),
+            shared_notes=_shared_notes(found, aligned, fits),
+        )
     return Run(fits, model, source, labels)
 
 
@@ -94,7 +99,6 @@ def _model(
     labeller: Labeller,
     tally: Tally,
     runs: list[EarlierRun],
-    group_types: list[str],
 ) -> Model:
     spans, unseen = labeller.spans, tally.level_notes()
     earlier = [
@@ -110,5 +114,5 @@ def _model(
         )
         for key, fitted in fits.items()
     }
-    model = make_model(method, call.source.name, call.settings, segmentations, group_types)
+    model = make_model(method, call.source.name, call.settings, segmentations)
     return replace(model, name=call.settings[MODEL] or model.name)

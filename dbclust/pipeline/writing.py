@@ -70,7 +70,9 @@ def _has_changes(source: Source) -> bool:
         f"(SELECT count(*) FROM {older}) FROM {storage}"
     )
     if may_have and source.entry.database != "temp":
-        checksum = f"SELECT count(*), sum(hash(whole)) FROM {table} AS whole"
+        # DuckDB's hash of similar texts often collides, but not again once they are shifted.
+        hashes = "hash(whole, '....' || whole::VARCHAR)"
+        checksum = f"SELECT count(*), sum({hashes}) FROM {table} AS whole"
         with session.con.cursor() as outside, suppress(duckdb.CatalogException):
             committed = Executor(outside).rows(checksum)
             return session.rows(f"{checksum} WHERE rowid < {_FIRST_UNCOMMITTED_ROW}") != committed
