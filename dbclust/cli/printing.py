@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterable
 
+from ..core.options import GROUP_BY
 from ..functions.explain.wording import brief
 from ..models.model import Model
 
@@ -27,16 +28,18 @@ def tolerate_narrow_console() -> None:
 
 
 def summary_text(model: Model, notes: Iterable[str] = ()) -> str:
-    lines = [f"warning: {warning}" for warning in model.warnings]
+    lines: list[str] = []
     for key, group in model.by_group().items():
         if key:
-            values = zip(model.group_types, key, strict=True)
+            values = zip(model.settings.required(GROUP_BY), key, strict=True)
             named = (f"{name} = {'NULL' if value is None else value}" for name, value in values)
-            lines += [*[""] * bool(lines), ", ".join(named)]
-        lines += _clusters(group)
+            lines.append(", ".join(named))
+        lines += [f"warning: {warning}" for warning in group.warnings] + _clusters(group)
+        if key:
+            lines += [*(f"note: {note}" for note in group.only.remarks), ""]
     lines += [f"note: {note}" for note in (*model.remarks, *notes)]
     # Control characters in users' values would act on the terminal.
-    return "\n".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line) for line in lines)
+    return "\n".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line) for line in lines).rstrip()
 
 
 def _clusters(model: Model) -> list[str]:
