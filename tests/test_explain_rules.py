@@ -39,6 +39,7 @@ READINGS = {
     "many spellings": ("repeat(' ', n) || 'gold'", "'free'"),
     "not finite": ("['NaN', 'inf', '1'][1 + n % 3]::DOUBLE", "n + 5.0"),
     "floats": ("0.7::FLOAT", "0.70001::FLOAT"),
+    "huge": ("-1.7e308", "1.7e308"),
     "tiny": ("n * 1e-20", "(n + 60) * 1e-20"),
     "huge integers": ("10::HUGEINT * 1e18::BIGINT + n", "10::HUGEINT * 1e18::BIGINT + 50 + n"),
     "dates": ("if(n < 5, DATE 'infinity', DATE '2024-01-01' - n)", "DATE '2024-01-02' + n"),
@@ -76,8 +77,8 @@ def test_limits_are_round_and_worded(con):
     )
     assert [(each["rule"], each["wording"]) for each in assert_exact(con)] == [
         ("spend < 200", "spend is under 200"),
-        ("spend >= 200 AND plan <> 'Gold'", "spend is 200 or more and plan is not Gold"),
-        ("plan = 'Gold' AND spend >= 200", "plan is Gold and spend is 200 or more"),
+        ("spend >= 200 AND plan <> 'Gold'", "spend is 200 or more, and plan is not Gold"),
+        ("plan = 'Gold' AND spend >= 200", "plan is Gold, and spend is 200 or more"),
     ]
 
 

@@ -1,6 +1,7 @@
 """Where exactly to cut a number: at the roundest value among the best."""
 
 import math
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -115,7 +116,8 @@ def _roundest(above: float, up_to: float) -> float:
     middle = float(above / 2 + up_to / 2)
     coarsest = -math.floor(math.log10(max(abs(above), abs(up_to))))
     for places in range(coarsest, coarsest + 17):
-        for candidate in (round(middle, places), round(float(up_to), places)):
-            if above < candidate <= up_to:
-                return candidate + 0.0
+        for value in (middle, float(up_to)):
+            with suppress(OverflowError):  # 1.7e308 rounds up to no number
+                if above < (candidate := round(value, places)) <= up_to:
+                    return candidate + 0.0
     return float(up_to)

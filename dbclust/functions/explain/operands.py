@@ -90,6 +90,8 @@ def _plain_numbers(column: Column, on: Numbers) -> Iterator[tuple[NumberOperand,
     elif column.type_id in ("float", "double") or (time_literal and column.type_id != "time"):
         forms.append("(CASE WHEN isfinite({0}) THEN {0} END)")
     elif column.type_id not in EXACT_TYPES and not time_literal:
+        if column.type_id == "interval":
+            yield NumberOperand(partial(_filled, "epoch({})"), _number_literal), "{}"
         return
 
     def limit_sql(limit: float) -> str:

@@ -17,7 +17,7 @@ from .origin import LABELLED_OPTIONS
 from .reading import LabelledTable, read_labelled
 from .totals import read_outcomes, sum_all_rows
 from .traits import LIKE_THE_REST, SIMILAR, Trait, level_traits, vector_traits
-from .wording import level_text, percent
+from .wording import MISSING, level_text, percent
 
 Record = dict[str, Any]
 
@@ -116,9 +116,9 @@ def _traits(
 
 def _as_rate(trait: Trait, means: Means, at: int, yes: str, is_outcome: bool) -> Trait:
     """Yes and no are told by the share of yes, unless it is the gaps that differ."""
-    is_about_gaps = trait.level == "missing" and not is_outcome
+    is_about_gaps = trait.level == MISSING and not is_outcome
     if means.directions[at] is None:
-        return trait._replace(direction=None)
+        return Trait(rate_phrase(means, at, yes), trait.statistic, None, trait.overall, 1.0)
     return trait._replace(
         summary=trait.summary if is_about_gaps else rate_phrase(means, at, yes),
         direction=means.directions[at],

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from ...core.errors import DbclustError
-from ...core.options import COLUMNS, OUTCOMES
+from ...core.options import COLUMNS, NUMERICAL, OUTCOMES
 from ...core.query import literal, template
 from ...core.rows import Array
 from ...core.settings import Settings
@@ -84,9 +84,10 @@ def _reading(source: Source, column: Column) -> Reading:
             f"Column {column.name!r} is {column.type}, but an outcome is a number, a BOOLEAN or "
             "text. Take it out of `outcomes`."
         )
-    if column.type_id != "varchar":
+    if column.type_id in ("boolean", "enum"):
         return Reading(column.name, kind)
-    [role] = survey(source, Settings({}) | {COLUMNS: [column.name]}).used
+    numerical = [column.name] * (kind != "text")  # even if it is named like a code
+    [role] = survey(source, Settings({}) | {COLUMNS: [column.name], NUMERICAL: numerical}).used
     return role.reading
 
 

@@ -58,7 +58,8 @@ def level_text(category: Category, code: int) -> str:
 
 
 def rule_wording(conditions: list[Condition]) -> str:
-    return " and ".join(map(_wording, conditions)) or "any row"
+    parts = list(map(_wording, conditions))
+    return (", and " if any(" or " in each for each in parts) else " and ").join(parts) or "any row"
 
 
 def _wording(condition: Condition) -> str:
