@@ -197,3 +197,28 @@ def test_each_group_is_explained_on_its_own(con):
             assert rounded(own) == rounded(expected)
     reasons = dbclust.cluster_reasons(con, "t", group_by=["store"])["reasons"].to_pylist()
     assert reasons[200:400] == dbclust.cluster_reasons(con, parts[1])["reasons"].to_pylist()
+
+
+@pytest.mark.parametrize("model", [None, "m"])
+def test_a_grouped_fit_is_remembered(con, model):
+    con.execute(
+        "CREATE TABLE t AS SELECT range % 2 AS shop, (range % 3 * 9 + range / 200) * 100 ** shop AS x, "
+        "range % 3 * 4 + range % 5 / 3 AS y, 1 + range % 4 AS w FROM range(300)"
+    )
+    dbclust.kmeans(con, "t", 3, group_by=["shop"], row_weight="w", model=model)
+    sql = (
+        "SELECT shop, cluster, mean FROM cluster_profile('t') WHERE column_name = 'x' ORDER BY ALL"
+    )
+    means = "SELECT shop, cluster, sum(x * w) / sum(w) FROM t GROUP BY ALL ORDER BY ALL"
+    np.testing.assert_allclose(con.sql(sql).fetchall(), con.sql(means).fetchall())
+    scores = con.sql("SELECT value FROM cluster_quality('t') WHERE shop = 1").fetchall()
+    dbclust.kmeans(
+        con, "t", 3, filter="shop = 1", exclude=["shop"], row_weight="w", label_column="one"
+    )
+    assert [value for (value,) in scores] == pytest.approx(
+        list(quality(con, "t", label_column="one").values())
+    )
+    with pytest.raises(dbclust.DbclustError, match="group_by"):
+        dbclust.cluster_compare(con, "t", "cluster", "one")
+    sql = "SELECT DISTINCT shop, change FROM cluster_compare('t', 'cluster', 'one', group_by := ['shop'])"
+    assert sorted(con.sql(sql).fetchall()) == [(0, "unlabelled"), (1, "kept")]

@@ -3,6 +3,7 @@
 from ...core.options import COLUMN_OPTIONS, MODEL, SOURCE
 from ...core.output import Output
 from ...features.encoding import entropy_weights
+from ...features.role import Role
 from ...pipeline.calls import Call, Effect, Function
 from ...pipeline.outputs import survey_columns
 from ...pipeline.provenance import roles_of
@@ -27,12 +28,21 @@ def _columns(call: Call) -> Output:
                 "role": "skipped" if role.reason else _ROLES.get(role.kind, role.kind),
                 "reason": role.reason or role.why_used,
                 "missing": None if role.present is None else rows - role.present,
-                "levels": role.levels and role.levels.levels + (role.levels.present < rows),
+                "levels": _level_count(role, rows),
                 "entropy_weight": weights.get(role.column),
                 "type": role.column.type,
             }
             for role in found.roles
         ]
+    )
+
+
+def _level_count(role: Role, rows: int) -> int | None:
+    """A category's missing values are one more level."""
+    return (
+        role.levels.levels + (role.levels.present < rows)
+        if role.levels
+        else len(role.order) or None
     )
 
 

@@ -1,15 +1,20 @@
 """`cluster_compare`: how rows moved between two label columns."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from itertools import groupby
+from typing import Any, NamedTuple
 
 from ...core.errors import DbclustError
 from ...core.limits import MAX_CLUSTERS
-from ...core.options import SOURCE, SOURCE_OPTIONS
+from ...core.options import GROUP_BY, ROW_WEIGHT, SOURCE, SOURCE_OPTIONS
 from ...core.output import Output
-from ...core.query import template
+from ...core.query import literals, template
 from ...core.settings import TEXT, Option
-from ...pipeline.calls import Call, Effect, Function
-from .labels import label_sql
+from ...features.groups import list_groups
+from ...features.row_weights import row_weight_sql
+from ...pipeline.calls import GROUP, Call, Effect, Function
+from ...pipeline.provenance import provenance_of
+from .labels import label_sql, with_group_numbers
 
 OLD = Option("old", TEXT, None, "The earlier label column.")
 NEW = Option("new", TEXT, None, "The later label column.")
@@ -17,39 +22,81 @@ NEW = Option("new", TEXT, None, "The later label column.")
 _LARGE = 0.2  # of an old cluster's rows
 
 
+class _Flow(NamedTuple):
+    before: int | None
+    after: int | None
+    size: int
+    weight: float
+
+
 def _compare(call: Call) -> Output:
-    source = call.source
-    old, new = (label_sql(source, call.settings.required(each), each.name) for each in (OLD, NEW))
-    most = (MAX_CLUSTERS + 1) ** 2
-    sql = template("cross_table", first=old, second=new, rows=source.rows)
-    flows = call.session.rows(f"{sql} LIMIT {most + 1}")
-    if len(flows) > most:
+    source, settings = call.source, call.settings
+    old, new = (label_sql(source, settings.required(each), each.name) for each in (OLD, NEW))
+    _require_groups(call)
+    keys = list_groups(source, settings[GROUP_BY])
+    most = (MAX_CLUSTERS + 1) ** 2 + source.row_count * (len(keys) > 1)
+    sql = template(
+        "label_flows",
+        old=old,
+        new=new,
+        weight=row_weight_sql(source, settings) or "1",
+        rows=with_group_numbers(source, settings[GROUP_BY], keys).rows,
+        most=most + 1,
+    )
+    rows = call.session.rows(sql)
+    if len(rows) > most:
         raise DbclustError(
             f"`old` and `new` must be label columns, of at most {MAX_CLUSTERS:,} labels."
         )
-    sizes: Counter[int | None] = Counter()
-    for before, _, size in flows:
-        sizes[before] += size
-    both = sorted((flow for flow in flows if None not in flow), key=lambda flow: flow[2])
-    heir = {before: after for before, after, _ in both}
-    heirs = Counter(heir.values())
-    branches = Counter(before for before, _, size in both if size >= _LARGE * sizes[before])
-
-    def change(before: int | None, after: int | None, size: int) -> str:
-        if before is None or after is None:
-            return "unlabelled" if after is None else "added"
-        if branches[before] > 1 and size >= _LARGE * sizes[before]:
-            return "split"
-        if heir[before] != after:
-            return "moved"
-        return "merged" if heirs[after] > 1 else "kept"
-
     return Output.of_records(
         [
-            dict(zip(_COLUMNS, (*flow, flow[2] / sizes[flow[0]], change(*flow)), strict=True))
-            for flow in flows
+            record | {GROUP: list(keys[group])}
+            for group, own in groupby(rows, lambda row: row[0])
+            for record in _records([_Flow(*row[1:]) for row in own])
         ]
     )
+
+
+def _require_groups(call: Call) -> None:
+    """An id means something only within its group."""
+    for option in (OLD, NEW) if call.settings[GROUP_BY] is None else ():
+        column = call.source.column(call.settings.required(option), f"`{option.name}`")
+        if (fit := provenance_of(column)) and (names := fit.settings[GROUP_BY]):
+            raise DbclustError(
+                f"Column {column.name!r} numbers its clusters within each group. Compare group by "
+                f"group, with group_by := [{literals(names)}]."
+            )
+
+
+def _records(flows: list[_Flow]) -> list[dict[str, Any]]:
+    totals: defaultdict[int | None, float] = defaultdict(float)
+    for flow in flows:
+        totals[flow.before] += flow.weight
+    both = sorted((flow for flow in flows if None not in flow), key=lambda flow: flow.weight)
+    heir = {flow.before: flow.after for flow in both}
+    heirs = Counter(heir.values())
+    large = {flow for flow in both if flow.weight >= _LARGE * totals[flow.before]}
+    branches = Counter(flow.before for flow in large)
+
+    def change(flow: _Flow) -> str:
+        if flow.before is None or flow.after is None:
+            return "unlabelled" if flow.after is None else "added"
+        if branches[flow.before] > 1 and flow in large:
+            return "split"
+        if heir[flow.before] != flow.after:
+            return "moved"
+        return "merged" if heirs[flow.after] > 1 else "kept"
+
+    return [
+        {
+            "old_cluster": flow.before,
+            "new_cluster": flow.after,
+            "size": flow.size,
+            "share_of_old": flow.weight / total if (total := totals[flow.before]) else None,
+            "change": change(flow),
+        }
+        for flow in flows
+    ]
 
 
 _COLUMNS = {
@@ -63,12 +110,9 @@ CLUSTER_COMPARE = Function(
     "cluster_compare",
     "How rows moved between two label columns: what was kept, split, merged or moved.",
     Effect.REPORT,
-    (
-        SOURCE,
-        OLD,
-        NEW,
-    ),
-    SOURCE_OPTIONS,
+    (SOURCE, OLD, NEW),
+    (GROUP_BY, ROW_WEIGHT, *SOURCE_OPTIONS),
     _COLUMNS,
     _compare,
+    by_group=True,
 )

@@ -71,12 +71,7 @@ def read_labels(source: Source, settings: Settings) -> Labels:
     weight = f"greatest({weight}, 0)" if weight else "1::DOUBLE"
     source = with_columns(source, f"{label} AS {LABEL}, {weight} AS {WEIGHT}")
     keys = list_groups(source.where([f"{LABEL} IS NOT NULL", f"{WEIGHT} > 0"]), settings[GROUP_BY])
-    if columns := group_columns(source, settings[GROUP_BY]):
-        values = [pa.array(each, pa.string()) for each in zip(*keys, strict=True)]
-        found = dict(zip(map(group_key_sql, columns), values, strict=True))
-        source = looked_up(source, found, GROUP_NUMBER, pa.array(range(len(keys)), pa.int32()))
-    else:
-        source = with_columns(source, f"0 AS {GROUP_NUMBER}")
+    source = with_group_numbers(source, settings[GROUP_BY], keys)
     sizes = source.session.arrow(template("label_sizes", rows=source.rows))
     _require_clusters(settings, max(Counter(sizes.column(0).to_pylist()).values()))
     return Labels(source, keys, [Size(*row.values()) for row in sizes.to_pylist()])
@@ -88,6 +83,15 @@ def _require_clusters(settings: Settings, count: int) -> None:
             f"Column {settings[LABEL_COLUMN]!r} holds {count:,} labels, and 1 to "
             f"{MAX_CLUSTERS:,} are needed. Name a column of cluster labels in `label_column`."
         )
+
+
+def with_group_numbers(source: Source, names: list[str] | None, keys: list[GroupKey]) -> Source:
+    """With GROUP_NUMBER, the place of the row's group in `keys`."""
+    if not (columns := group_columns(source, names)):
+        return with_columns(source, f"0 AS {GROUP_NUMBER}")
+    values = [pa.array([key[at] for key in keys], pa.string()) for at in range(len(columns))]
+    found = dict(zip(map(group_key_sql, columns), values, strict=True))
+    return looked_up(source, found, GROUP_NUMBER, pa.array(range(len(keys)), pa.int32()))
 
 
 def with_columns(source: Source, added: str) -> Source:

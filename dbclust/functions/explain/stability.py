@@ -20,14 +20,14 @@ from .labelled import LabelledRows
 from .silhouette import Score
 
 _KEPT = 0.7  # of the rows, in each refit
-_MIN_ROWS, _ROWS_PER_CLUSTER = 2_000, 50  # enough that a refit can find every cluster
+REFITTED_ROWS, _ROWS_PER_CLUSTER = 2_000, 50  # enough that a refit can find every cluster
 
 # From some rows, the settings with another seed, and a thread's own work. None is a fit that fails.
 Fitting = Callable[[Rows, Settings, Work], Sequence[Fit | None]]
 
 
-def rows_to_refit(k: int) -> int:
-    return max(_MIN_ROWS, _ROWS_PER_CLUSTER * k)
+def rows_to_refit(k: int, usual: int = REFITTED_ROWS) -> int:
+    return max(usual, _ROWS_PER_CLUSTER * k)
 
 
 def settings_for(method: Method, settings: Settings) -> Settings:

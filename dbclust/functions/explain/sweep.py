@@ -20,7 +20,7 @@ from ...methods.method import Fit, Method
 from ...pipeline.calls import GROUP, Call, Effect, Function
 from ...pipeline.preparing import Prepared, prepare_sample, prepare_survey, survey_for_fit
 from .silhouette import mean_score, row_silhouettes
-from .stability import labels_of, refits, rows_to_refit, settings_for
+from .stability import REFITTED_ROWS, labels_of, refits, rows_to_refit, settings_for
 from .wording import either
 
 METHOD = Option("method", TEXT, "dpcm", "The method to fit.", tuple(METHODS))
@@ -34,8 +34,11 @@ KS = Option(
 )
 
 _USUAL_KS = range(2, 11)
-_REFITS = 3  # each costs a sweep of its own, on fewer rows
-_SILHOUETTE_ROWS = 1_500  # every k is scored on the same rows, so few tell them apart
+# Each refit is a sweep of its own. So that all cost about one fit, a small table gets fewer and
+# smaller ones.
+_ROWS_FOR_A_THIRD_REFIT = 20_000
+_REFITTED_SHARE, _MIN_REFITTED_ROWS = 0.15, 800
+_SILHOUETTE_ROWS = 1_000  # every k is scored on the same rows, so few tell them apart
 _OTHER_K = (
     1.5  # times as many or as few clusters, and at least two more or fewer, is very different
 )
@@ -116,7 +119,9 @@ class _Sweep:
 
     def refitted(self, chosen: Fit, fits: dict[int, Fit]) -> tuple[list[int], list[list[float]]]:
         """The k that each refit chooses; and the refits' agreement with `chosen`, then each fit."""
-        rows, ks = self._some(rows_to_refit(max(*fits, chosen.k))), [None, *fits]
+        usual = int(np.clip(_REFITTED_SHARE * len(self.rows), _MIN_REFITTED_ROWS, REFITTED_ROWS))
+        rows, ks = self._some(rows_to_refit(max(*fits, chosen.k), usual)), [None, *fits]
+        count = 2 + (self.row_count >= _ROWS_FOR_A_THIRD_REFIT)
 
         def fit(part: Rows, settings: Settings, work: Work) -> list[Fit | None]:
             possible = [k for k in ks if (k or 1) <= len(part)]  # they rise
@@ -125,7 +130,7 @@ class _Sweep:
                 *[None] * (len(ks) - len(possible)),
             ]
 
-        again = refits(self.method, fit, rows, self.row_count, self.settings, _REFITS, self.work)
+        again = refits(self.method, fit, rows, self.row_count, self.settings, count, self.work)
         counts, agreements = rows.evidence, []
         for at, each in enumerate((chosen, *fits.values())):
             own, others = labels_of(self.method, each, rows), (found[at] for found in again)
