@@ -6,6 +6,7 @@ import pytest
 from samples import create, random_table, segments
 
 import dbclust
+from dbclust.functions.explain.distributions import distribution
 
 
 def cells(con, source, **options):
@@ -202,7 +203,8 @@ def test_each_group_is_explained_on_its_own(con):
 @pytest.mark.parametrize("model", [None, "m"])
 def test_a_grouped_fit_is_remembered(con, model):
     con.execute(
-        "CREATE TABLE t AS SELECT range % 2 AS shop, (range % 3 * 9 + range / 200) * 100 ** shop AS x, "
+        "CREATE TABLE t AS SELECT range % 2 AS shop, "
+        "(range % 3 * 9 + range / 200) * 100 ** shop AS x, "
         "range % 3 * 4 + range % 5 / 3 AS y, 1 + range % 4 AS w FROM range(300)"
     )
     dbclust.kmeans(con, "t", 3, group_by=["shop"], row_weight="w", model=model)
@@ -220,5 +222,22 @@ def test_a_grouped_fit_is_remembered(con, model):
     )
     with pytest.raises(dbclust.DbclustError, match="group_by"):
         dbclust.cluster_compare(con, "t", "cluster", "one")
-    sql = "SELECT DISTINCT shop, change FROM cluster_compare('t', 'cluster', 'one', group_by := ['shop'])"
+    flows = "cluster_compare('t', 'cluster', 'one', group_by := ['shop'])"
+    sql = f"SELECT DISTINCT shop, change FROM {flows}"
     assert sorted(con.sql(sql).fetchall()) == [(0, "unlabelled"), (1, "kept")]
+
+
+def test_distributions_count_every_row_in_round_bins():
+    random = np.random.default_rng(0)
+    age, spend = random.uniform(18, 80, 900), np.round(random.lognormal(3, 2, 900), 2)
+    table = pa.table({"age": np.where(np.arange(900) % 10, age, None).tolist(), "spend": spend})
+    result = dbclust.kmeans(None, table, 2)
+    ages, spends = (distribution(result.labelled, name) for name in table.column_names)
+    assert ages.bins[:2] + ages.bins[-1:] == ["under 20", "20 to 30", "missing"]
+    assert ages.overall[-1] == pytest.approx(0.1)
+    assert spends.overall.max() < 0.2
+    first = float(spends.bins[0].removeprefix("under "))
+    assert spends.shares[:, 0] == pytest.approx(
+        [(spend[result.labels == at] < first).mean() for at in (0, 1)]
+    )
+    assert ages.shares.sum(axis=1) == pytest.approx(1)

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 
+from ...core.caching import cached_property
 from ...core.rows import Array
 from ...features import tags
 from ...features.blocks import Block, Cycle, Place

@@ -1,12 +1,12 @@
 """Every column as a few bins, so that all kinds are judged on one scale."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from ...core.binning import bins_with_ties, quantile_edges
+from ...core.caching import cached_property
 from ...core.rows import Array, cross_table
 from .attributes import Attribute, Levels, Numbers, Vectors, heaviest, places_among
 

@@ -59,7 +59,8 @@ def _number_bins(on: Numbers, counts: Array) -> tuple[list[str], Array]:
     texts = brief_values(on, *starts)
     middle = [f"{low} to {high}" for low, high in pairwise(texts)]
     bins = np.searchsorted(starts, on.values, "right")
-    return [f"under {texts[0]}", *middle, f"{texts[-1]} or more"], bins
+    below, above = ("before", "later") if on.is_time else ("under", "more")
+    return [f"{below} {texts[0]}", *middle, f"{texts[-1]} or {above}"], bins
 
 
 def _starts(on: Numbers, counts: Array) -> Array:

@@ -8,7 +8,6 @@ import numpy as np
 from ...core.rows import Array
 from .conditions import Condition
 
-LEVEL_COST = 5e-4  # in score, so that a rule does not collect levels that fit by chance
 TIE = 1e-7  # among equals: a level before a limit, IN before NOT IN, and no missing values
 
 
@@ -20,7 +19,7 @@ class Goal(NamedTuple):
     weights: Array
     score: Callable[[Array, Array], Array]  # of the weights [class, ...] inside, and of all
     most_levels: int
-    level_cost: float = LEVEL_COST  # in score, for each level after the first
+    level_cost: float  # in score, for each level after the first
 
 
 class Split(NamedTuple):

@@ -1,10 +1,10 @@
 """Rows with their labels, in memory: what profiles, rules, reasons, scores and pictures read."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
+from ...core.caching import cached_property
 from ...core.rows import Array, Rows, collapse
 from ...features.encoding import Encoding
 from ...features.groups import GroupKey

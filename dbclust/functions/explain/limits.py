@@ -9,9 +9,10 @@ import numpy as np
 from ...core.rows import Array
 from .attributes import Numbers
 from .conditions import Within
-from .goals import LEVEL_COST, TIE, Goal, Split, both_sides
+from .goals import TIE, Goal, Split, both_sides
 
 _TURNS = 8  # places at which a cycle is cut open; the ends of a range are then settled exactly
+_SECOND_END_COST = 5e-4  # in score: a range that starts where its cycle does is shorter to write
 _ROUNDING_COST = 0.002  # the most score that a rounder limit may cost
 _FLOAT_STEP = 1.2e-7  # SQL compares a FLOAT column with a limit in single precision
 
@@ -95,7 +96,7 @@ def settle_arc(goal: Goal, line: Line, split: Split, missing: Array, total: Arra
         return split
     present = np.flatnonzero(~np.isnan(on.values[goal.rows]))
     found = settle(goal, Line(on, ends.pop()), present, np.zeros(len(total)), missing, total)
-    is_plain = line.origin == -math.inf and found and found.score < split.score + LEVEL_COST
+    is_plain = line.origin == -math.inf and found and found.score < split.score + _SECOND_END_COST
     return split if is_plain or not found else found
 
 

@@ -1,10 +1,10 @@
 """How a number differs in each cluster: by its median, its mean, or the range that it keeps to."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from ...core.caching import cached_property
 from ...core.rows import Array
 from .attributes import Numbers
 from .bins import Bins, Members, shares_of

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property
 from math import inf
 
+from ...core.caching import cached_property
 from ...core.query import quote
 from ...source.relation import Column, Source
 from .attributes import Numbers

@@ -11,6 +11,7 @@ from ...core.options import ROW_WEIGHT, SEED, SOURCE, TRUTH
 from ...core.output import Output
 from ...core.query import template
 from ...core.settings import INTEGER, TEXT, Option
+from ...features.readings import text_sql
 from ...methods import METHODS
 from ...pipeline.calls import GROUP, Effect, Function
 from .origin import LABELLED_OPTIONS
@@ -63,16 +64,16 @@ def table_quality(table: LabelledTable) -> list[dict[str, Any]]:
 def _against_truth(table: LabelledTable) -> list[list[Metric]]:
     source = table.labels.counted
     truth = source.column(table.settings.required(TRUTH), "`truth`")
-    source = source.where([f"{truth.sql} IS NOT NULL"])
+    source = source.where([f"{text_sql(truth)} IS NOT NULL"])
     [(count,)] = source.session.rows(f"SELECT count(DISTINCT {truth.sql}) FROM {source.rows}")
     if not 0 < count <= _MAX_CLASSES:
         raise DbclustError(
             f"Column {truth.name!r} has {count:,} classes among the labelled rows, and 1 to "
             f"{_MAX_CLASSES:,} are needed. Name a column of true classes in `truth`."
         )
-    sql = template("outcome_tally", value=f"hash({truth.sql})", key="0", rows=source.rows)
+    sql = template("outcome_tally", value=text_sql(truth), key="0", rows=source.rows)
     groups, labels, classes, rows, weights, _ = (
-        each.to_numpy() for each in source.session.columns(sql)
+        each.to_numpy(zero_copy_only=False) for each in source.session.columns(sql)
     )
     starts = np.searchsorted(groups, np.arange(len(table.groups) + 1)).tolist()
     found: list[list[Metric]] = []

@@ -5,15 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.rows import Array
-from .conditions import Condition, joined
+from .conditions import Condition, Within, joined
 from .goals import Goal
 from .labelled import LabelledRows
 from .splits import Splitter
 from .wording import rule_wording
 
 MOST_COLUMNS = 3  # what a reader takes in at a glance
-_MIN_GAIN = 0.01  # in F1, for one more condition
-_MAX_LEVELS = 8  # a longer list is no longer a short rule
+_MIN_GAIN = 0.01  # in F1, for one more condition or level
+_MAX_LEVELS = 6  # a longer list is no longer a short rule
 
 
 class Rule(NamedTuple):
@@ -63,8 +63,15 @@ class _Search:
 
     def _best(self, conditions: list[Condition]) -> Condition | None:
         rows, names = self._selected(conditions), {each.on.name for each in conditions}
-        goal = Goal(rows, self._is_own[rows].astype(int), self._counts[rows], self._f1, _MAX_LEVELS)
-        split = self._splitter.best(goal, names if len(names) >= self._most_columns else None)
+        listed = {each.on.name for each in conditions if not isinstance(each, Within)}
+
+        def may_use(name: str) -> bool:
+            return name not in listed if name in names else len(names) < self._most_columns
+
+        classes, weights = self._is_own[rows].astype(int), self._counts[rows]
+        split = self._splitter.best(
+            Goal(rows, classes, weights, self._f1, _MAX_LEVELS, _MIN_GAIN), may_use
+        )
         return split.condition if split else None
 
     def _f1(self, inside: Array, total: Array) -> Array:

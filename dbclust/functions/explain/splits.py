@@ -1,12 +1,12 @@
 """The best single condition for some rows: found on histograms, then settled on exact values."""
 
-from collections.abc import Collection
-from functools import cached_property
+from collections.abc import Callable
 
 import numpy as np
 
 from ... import udfs
 from ...core.binning import bins_of, quantile_edges
+from ...core.caching import cached_property
 from ...core.rows import Array, cross_table
 from .attributes import Levels, Numbers, Places, Tags, heaviest, places_among
 from .conditions import Among, Holds
@@ -50,20 +50,20 @@ class Splitter:
             bins[len(self._lines) + at] = places_among(each, binned, _BINS - 1)
         return np.ascontiguousarray(bins.T)
 
-    def best(self, goal: Goal, only: Collection[str] | None = None) -> Split | None:
-        """None if no column, or none of those named in `only`, parts the rows."""
+    def best(self, goal: Goal, may_use: Callable[[str], bool] = lambda name: True) -> Split | None:
+        """None if no column that it may use parts the rows."""
         total = np.bincount(goal.classes, goal.weights, 2)
         if not total.any():
             return None
         table = udfs.histograms.histograms(
             self._bins, goal.rows, goal.classes, goal.weights, len(total), _BINS
         )
-        allowed = np.array([only is None or name in only for name in self._names], bool)
+        allowed = np.array(list(map(may_use, self._names)), bool)
         lines, sets = np.split(np.flatnonzero(allowed), [allowed[: len(self._lines)].sum()])
         found = self._best_levels(goal, table[:, sets], total, sets)
         found += self._best_limits(goal, table[:, lines], total, lines)
         for tags in self._tags:
-            found += _best_tags(goal, tags, total) if only is None or tags.name in only else []
+            found += _best_tags(goal, tags, total) if may_use(tags.name) else []
         return max(found, key=lambda each: each.score, default=None)
 
     def _best_levels(self, goal: Goal, table: Array, total: Array, places: Array) -> list[Split]:
