@@ -7,6 +7,7 @@ from samples import create, random_table, segments
 
 import dbclust
 from dbclust.functions.explain.distributions import distribution
+from dbclust.functions.explain.labelled import from_fit
 
 
 def cells(con, source, **options):
@@ -60,6 +61,14 @@ def test_means_and_outcomes_cover_all_rows(con, rows):
     assert [outcomes[at, "profit"]["direction"] for at in (0, 2)] == ["higher", "lower"]
     [(median,)] = con.sql("SELECT median(profit) FROM t").fetchall()
     assert float(outcomes[0, "profit"]["overall"]) == median
+
+
+def test_a_yes_that_the_sample_misses_still_counts(con):
+    con.execute(
+        "CREATE TABLE t AS SELECT range % 2 AS cluster, range % 7 / 2 AS x, "
+        "if(range = 4, 'yes', 'no') AS fraud FROM range(400000)"
+    )
+    assert cells(con, "t", columns=["x", "fraud"])[0, "fraud"]["mean"] == 1 / 200_000
 
 
 def test_an_outcome_of_two_words_is_told_by_the_rarer(con):
@@ -232,7 +241,8 @@ def test_distributions_count_every_row_in_round_bins():
     age, spend = random.uniform(18, 80, 900), np.round(random.lognormal(3, 2, 900), 2)
     table = pa.table({"age": np.where(np.arange(900) % 10, age, None).tolist(), "spend": spend})
     result = dbclust.kmeans(None, table, 2)
-    ages, spends = (distribution(result.labelled, name) for name in table.column_names)
+    labelled = from_fit(result.clustering.fits[()], result.model)
+    ages, spends = (distribution(labelled, name) for name in table.column_names)
     assert ages.bins[:2] + ages.bins[-1:] == ["under 20", "20 to 30", "missing"]
     assert ages.overall[-1] == pytest.approx(0.1)
     assert spends.overall.max() < 0.2

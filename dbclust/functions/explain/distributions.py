@@ -1,6 +1,5 @@
 """A column's distribution in each cluster and in the whole table, in few enough bins to draw."""
 
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -8,8 +7,8 @@ import numpy as np
 from ...core.binning import bins_of, quantile_edges
 from ...core.rows import Array, cross_table
 from .attributes import Levels, Numbers, Tags, heaviest, places_among
+from .cuts import round_limit
 from .labelled import LabelledRows
-from .limits import round_limit
 from .wording import MISSING, brief_values, level_text
 
 _MAX_BINS = 12
@@ -57,7 +56,10 @@ def _number_bins(on: Numbers, counts: Array) -> tuple[list[str], Array]:
         return brief_values(on, *distinct), bins_of(distinct, on.values)
     starts = _starts(on, counts)
     texts = brief_values(on, *starts)
-    middle = [f"{low} to {high}" for low, high in pairwise(texts)]
+    ends = brief_values(on, *(starts[1:] - 1)) if on.are_whole or on.levels else texts[1:]
+    middle = [
+        low if low == high else f"{low} to {high}" for low, high in zip(texts, ends, strict=False)
+    ]
     bins = np.searchsorted(starts, on.values, "right")
     below, above = ("before", "later") if on.is_time else ("under", "more")
     return [f"{below} {texts[0]}", *middle, f"{texts[-1]} or {above}"], bins
@@ -69,8 +71,7 @@ def _starts(on: Numbers, counts: Array) -> Array:
     values, counts = on.values[is_present], counts[is_present]
     low, high = quantile_edges(values, counts, round(1 / _TAIL))[[0, -1]].tolist()
     if low < high and np.isfinite(high - low):
-        step = round_limit(on, (high - low) / (_MAX_BINS - 1), (high - low) / (_MAX_BINS - 1) * 1.6)
-        step = max(step, 1.0) if on.are_whole or on.levels else step
+        step = _round_step(on, (high - low) / (_MAX_BINS - 1))
         starts = np.arange(np.floor(low / step) + 1, np.floor(high / step) + 1) * step
         tally = np.bincount(np.searchsorted(starts, values, "right"), counts)
         if len(starts) and tally.max() <= _CROWDED * tally.sum():
@@ -80,3 +81,10 @@ def _starts(on: Numbers, counts: Array) -> Array:
     nexts = distinct[np.searchsorted(distinct, edges, "right")]
     room = np.maximum(nexts, edges + np.diff(np.r_[edges, edges[-1] + abs(edges[-1]) / 2]) / 3)
     return np.unique([round_limit(on, *pair) for pair in zip(edges, room, strict=True)])
+
+
+def _round_step(on: Numbers, least: float) -> float:
+    unit = next((each for each in on.units if each <= least), 1)
+    power = unit * 10.0 ** np.floor(np.log10(least / unit))
+    step = float(next(each * power for each in (1, 2, 5, 10) if each * power >= least))
+    return max(step, 1.0) if on.are_whole or on.levels else step

@@ -8,7 +8,7 @@ from ...core.caching import cached_property
 from ...core.rows import Array
 from .attributes import Numbers
 from .bins import Bins, Members, shares_of
-from .traits import HIGHER, LIKE_THE_REST, LOWER, SIMILAR, Trait, share_phrase
+from .traits import HIGHER, LIKE_THE_REST, LOWER, Trait, direction_of, share_phrase
 from .wording import MISSING, brief_values, percent
 
 HEADROOM = 2.0**64  # values are summed in this unit, so that no sum overflows
@@ -63,16 +63,7 @@ class Means:
         size = abs(self.overall)
         margin = _SAME * (self.deviation if self.has_both_signs else min(self.deviation, size))
         margin = max(margin, 1e-12 * size)
-        return [
-            None
-            if np.isnan(gap)
-            else SIMILAR
-            if abs(gap) <= margin
-            else HIGHER
-            if gap > 0
-            else LOWER
-            for gap in self.gaps
-        ]
+        return [None if np.isnan(gap) else direction_of(gap, margin) for gap in self.gaps]
 
 
 def _mean(sums: Array, weights: Array) -> Array:
@@ -161,19 +152,17 @@ class _Ranges:
         gap_phrase = share_phrase(MISSING, inside[-1], self._overall[-1])
         if len(self._bins.table) == 1 or not len(filled):
             return 0.0, LIKE_THE_REST
-        around = np.tile(filled, 2) if self._on.period else filled
-        running = np.r_[0, gaps[around].cumsum()]
-        lengths = np.arange(len(running)) - np.arange(len(running))[:, None]
-        is_run = (lengths > 0) & (lengths < len(filled))
-        excess = np.where(is_run, running - running[:, None] - 1e-9 * lengths, 0)
-        first, end = np.unravel_index(excess.argmax(), excess.shape)
+        run = filled[_heaviest_run(gaps[filled])]
+        if self._on.period:  # a run that wraps is all but the lightest one
+            lightest = _heaviest_run(-gaps[filled])
+            wrapping = np.r_[filled[lightest.stop :], filled[: lightest.start]]
+            run = wrapping if gaps[wrapping].sum() > gaps[run].sum() + 1e-9 else run
+        excess = float(gaps[run].sum())
         present_gaps = shares_of(inside[:-1]) - shares_of(self._bins.outside[at, :-1])
-        if excess.max() <= 0 or abs(gaps[-1]) > abs(present_gaps).sum() / 2 * (1 - inside[-1]):
-            return float(abs(gaps[-1])) * 2, gap_phrase
-        run = around[first:end]
-        return float(excess.max()), share_phrase(
-            self._words(run), inside[run].sum(), self._overall[run].sum()
-        )
+        is_about_gaps = abs(gaps[-1]) > abs(present_gaps).sum() / 2 * (1 - inside[-1])
+        if is_about_gaps or excess <= 0 or len(run) == len(filled):
+            return 2 * float(abs(gaps[-1])), gap_phrase
+        return excess, share_phrase(self._words(run), inside[run].sum(), self._overall[run].sum())
 
     def _words(self, run: Array) -> str:
         on = self._on
@@ -185,3 +174,10 @@ class _Ranges:
         if run[-1] == self._filled[-1] and not on.period and not on.levels:
             return f"{low} or {'later' if on.is_time else 'more'}"
         return f"{low} to {high}"
+
+
+def _heaviest_run(values: Array) -> slice:
+    """Of the greatest sum, and among equals the shortest."""
+    running = np.r_[0, (values - 1e-9).cumsum()]
+    stop = int((running - np.minimum.accumulate(running)).argmax())
+    return slice(int(running[: stop + 1].argmin()), stop)

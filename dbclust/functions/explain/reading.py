@@ -50,7 +50,7 @@ class LabelledTable:
 
 
 def read_labelled(call: Call, with_distance: bool = True) -> LabelledTable:
-    """Without `with_distance` the rows are encoded as is quickest, not as the fit did."""
+    """Without `with_distance`, the distances between rows may differ from the fit's."""
     origin, source = origin_of(call), call.source
     if origin.model:
         encodings = (each.encoding for each in origin.model.segmentations.values())

@@ -12,7 +12,7 @@ from .labelled import LabelledRows
 
 _EXACT_ROWS = 5_000  # the work grows with their square
 _SAMPLE_ROWS = 2_000  # the mean of so many is right to 0.01
-_PAIRS_PER_TASK = 1 << 17
+_PAIRS_PER_TASK = 1 << 17  # a block of distances stays in the processor's cache
 
 
 class Score(NamedTuple):

@@ -10,9 +10,9 @@ from ...core.caching import cached_property
 from ...core.rows import Array, cross_table
 from .attributes import Levels, Numbers, Places, Tags, heaviest, places_among
 from .conditions import Among, Holds
+from .cuts import by_presence, cut_scores, lines_of, settle, settle_arc
 from .goals import TIE, Goal, Split, both_sides
 from .labelled import LabelledRows
-from .limits import by_presence, cut_scores, lines_of, settle, settle_arc
 
 _BINS = 128  # the last is for missing numbers, and for the levels too rare to have a bin
 _SETTLED = 3  # columns whose bins promise most, and whose exact values are then tried

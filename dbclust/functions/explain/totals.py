@@ -6,10 +6,10 @@ import numpy as np
 
 from ...core.errors import DbclustError
 from ...core.options import COLUMNS, NUMERICAL, OUTCOMES
-from ...core.query import literal, template
+from ...core.query import literal, literals, template
 from ...core.rows import Array
 from ...core.settings import Settings
-from ...features.categories import Category
+from ...features.categories import TRUTHS, Category
 from ...features.readings import Reading, key_sql, natural_kind, number_sql, text_sql
 from ...features.roles import survey
 from ...source.relation import Column, Source
@@ -56,15 +56,14 @@ def _amount_sql(attribute: Attribute, source: Source) -> str | None:
     category, text = attribute.category, text_sql(source.column(attribute.name, "the profile"))
     known = np.flatnonzero(~np.isnan(attribute.truths)).tolist()
     # The usual spellings come first, since a key is slow to make.
-    cases = (
-        f"WHEN {value} = {literal(texts[code].as_py())} THEN {attribute.truths[code]}::DOUBLE"
-        for value, texts in (
-            (text, category.spellings),
-            (key_sql(category.reading, text), category.keys),
-        )
+    key = f"lower({key_sql(category.reading, text)})"
+    cases = [
+        f"WHEN {text} = {literal(category.spellings[code].as_py())} THEN {attribute.truths[code]}"
         for code in known
-    )
-    return f"CASE {' '.join(cases)} END"
+    ]
+    cases += [f"WHEN {text} IS NULL THEN NULL"]
+    cases += [f"WHEN {key} IN ({literals(words)}) THEN {1 - at}" for at, words in enumerate(TRUTHS)]
+    return f"(CASE {' '.join(cases)} END)::DOUBLE"
 
 
 def read_outcomes(table: LabelledTable) -> list[list[tuple[Attribute, Members]]]:

@@ -15,7 +15,7 @@ LIKE_THE_REST = "like the other rows"
 _LACK = 2.0  # what a cluster lacks is told only if it is this much more than what it has
 _LEAST_LACK = 0.1  # of its rows: nobody misses a rarer level
 _MOSTLY, _RARELY = 0.5, 0.15  # shares of a cluster's rows
-_SAME_SHARE = 0.005
+_SAME_SHARE = 0.005  # shares that round to the same percent
 _MAX_LEVELS = 1_000  # the commonest, counting every cluster alike: a rarer one sets none apart
 
 
@@ -30,6 +30,10 @@ class Trait(NamedTuple):
     level: str | None = None
     level_share: float | None = None
     overall_level_share: float | None = None
+
+
+def direction_of(gap: float, margin: float) -> str:
+    return SIMILAR if abs(gap) <= margin else HIGHER if gap > 0 else LOWER
 
 
 def share_phrase(what: str, share: float, overall: float) -> str:
@@ -85,7 +89,7 @@ def level_traits(on: Levels | Tags, members: Members, is_outcome: bool) -> list[
             on.category.text(codes[own.argmax()]) if own.any() else None,
             on.category.text(codes[overall.argmax()]),
             float(own.max()),
-            SIMILAR if abs(gap) < _SAME_SHARE else HIGHER if gap > 0 else LOWER,
+            direction_of(gap, _SAME_SHARE),
             float(gap),
             level,
             float(own[at]),
