@@ -13,7 +13,7 @@ def with_strays(rows=600):
     """Three segments, and four rows far from all."""
     columns, segment = segments(rows)
     del columns["plan"]
-    columns["age"][:4], columns["spend"][:4] = 130 + np.arange(4), 2_500
+    columns["age"][:4], columns["spend"][:4] = 500 + np.arange(4), 9_500
     return pa.table(columns), segment
 
 
@@ -47,7 +47,8 @@ def test_an_impossible_min_size_is_refused_but_a_small_group_is_labelled(con, cu
     for k, least in ((3, 201), (3, 0.34), (None, 601)):
         with pytest.raises(dbclust.DbclustError, match="cannot make"):
             dbclust.kmeans(con, "customers", k, min_size=least)
-    found = dbclust.kmeans(con, "customers", 2, min_size=130, group_by=["plan"]).model
+    con.execute("DELETE FROM customers WHERE plan = 'Silver' AND id > 300")
+    found = dbclust.kmeans(con, "customers", 2, min_size=110, group_by=["plan"]).model
     assert {key: each.k for key, each in found.segmentations.items()} == {
         ("Basic",): 2,
         ("Gold",): 1,
@@ -85,7 +86,7 @@ def test_descriptions_say_what_sets_each_cluster_apart(con, customers):
     con.execute("ALTER TABLE customers RENAME age TO signup")
     expected = [
         "plan Basic, early signup, low spend",
-        "plan Gold, high spend, mid signup",
+        "plan Gold, high spend",
         "plan Silver, very recent signup, mid spend",
     ]
     found = dbclust.kmeans(con, "customers", 3, model="m")

@@ -3,16 +3,18 @@
 A write never erases a label unasked, and a column never mixes the ids of two fits.
 """
 
+import re
 from dataclasses import dataclass
 from typing import Self
-
-import duckdb
 
 from ..core.errors import DbclustError
 from ..core.options import FILTER, LABEL_COLUMN, OVERWRITE
 from ..core.settings import Settings
 from ..source.relation import Column, Source
 from .provenance import provenance_of
+
+# Quoted text is one word; so is all that follows a comment, an escape or a dollar quote.
+_WORDS = re.compile(r"""(?:--|\$|[eE]').*|'[^']*'|"[^"]*"|\w+|\S""", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -70,10 +72,5 @@ def _labelled(column: Column, rows: str, source: Source) -> int:
 
 
 def _is_same(first: str | None, second: str | None) -> bool:
-    """Spaces, comments and the case of keywords aside."""
-    if first is None or second is None or first == second:
-        return first == second
-    try:
-        return str(duckdb.SQLExpression(first)) == str(duckdb.SQLExpression(second))
-    except duckdb.Error:  # the comment was edited
-        return False
+    """But for the spaces between words."""
+    return _WORDS.findall(first or "") == _WORDS.findall(second or "")
