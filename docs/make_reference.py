@@ -34,16 +34,17 @@ options with `:=` or `=>`. A cursor that was not installed on can read through t
 `FROM dbclust.dpcm_labels('t')`.
 
 Python twins return an Arrow table, and raise `dbclust.DbclustError` for bad input. A method returns
-a result instead, and with `write=False` only fits.
+a `Result` instead, and with `write=False` only fits. A `Result` can be pickled; like the fit, it then
+holds rows of the table. The package ships type stubs, so editors and type checkers see every option.
 
 | Result | Is |
 |---|---|
 | `summary`, `k`, `notes` | what `CALL` returns |
 | `labels` | a NumPy array in source order, -1 for NULL |
 | `per_row`, `tables` | the method's per-row columns, and its own tables |
-| `plot(kind)` | a matplotlib figure: `'decision'`, `'gamma'`, `'profile'`, `'map'`, or all |
-| `report()` | a self-contained HTML page |
-| `export(path)` | writes the model to a file |
+| `plot(kind, group)` | a matplotlib figure: `'decision'`, `'gamma'`, `'profile'`, `'map'`, or all |
+| `report(path, title, outcomes, rows, overwrite)` | the [report](report.md), as HTML |
+| `export(path, overwrite, with_rows)` | writes the model to a file |
 | `seconds` | the time of each stage |
 
 `dbclust run`, `dbclust predict` and `dbclust sql` take the same options as flags (`--label-column`);

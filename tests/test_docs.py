@@ -2,7 +2,6 @@
 
 import re
 import runpy
-import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -11,26 +10,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def as_script(page):
-    """Python blocks as they are, SQL blocks on `con`, and `dbclust` commands."""
-    lines = []
-    for language, code in re.findall(r"^```(\w+)\n(.*?)^```", page.read_text(), re.M | re.S):
-        if language == "python":
-            lines.append(code)
-        elif language == "sql":
-            lines.append(
-                f"for each in con.extract_statements({code!r}): con.execute(each.query).fetchall()"
-            )
-        elif language == "sh":
-            commands = (
-                shlex.split(line)[1:] for line in code.splitlines() if line.startswith("dbclust ")
-            )
-            lines += [
-                f"import dbclust.cli; assert dbclust.cli.main({each}) == 0" for each in commands
-            ]
-    return "\n".join(lines)
+as_script = runpy.run_path(str(ROOT / "docs" / "snippets.py"))["as_script"]
 
 
 def run(script, folder):

@@ -73,7 +73,9 @@ def test_the_page_gives_each_segment_its_name_outcomes_direction_and_rule(con, t
         assert said in cards[1]
     assert f"▲ spend higher: median {spend:.4g}" in cards[1]
     assert "▼ spend lower: median" in cards[0]
-    assert f"churn is highest in segment 1 ({churn:.0%})" in text_of(page)
+    assert re.search(
+        rf"churn is highest in segment 1 \(.big spenders.: {churn:.0%}\)", text_of(page)
+    )
     assert not re.search(r"<script|<link|<img|src=|url\(|href=\"[^#]", page)
 
 

@@ -2696,7 +2696,7 @@ def cluster_recut(
     new_model: str | None = None,
     replace_model: bool = False,
 ) -> pa.Table:
-    """Cut a stored dpcm model at another k, without computing densities again.
+    """Cut a stored dpcm model at another k, without reading the table again.
 
     Parameters
     ----------

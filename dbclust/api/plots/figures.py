@@ -66,13 +66,14 @@ def _gamma(fit: Segmentation, graph: DecisionGraph, axes: Axes) -> None:
     is_centre = np.isin(order, fit.arrays["centres"])
     ids = fit.ids[fit.arrays["labels"][order[is_centre]]]
     _mark(axes, ranks[is_centre], gamma[is_centre], ids)
-    axes.set(title="Ordered gamma", xlabel="rank", ylabel="gamma = rho * delta")
+    axes.set(title="Ordered gamma", xlabel="rank", ylabel="gamma = rho * delta", xscale="log")
+    axes.xaxis.set_major_formatter("{x:g}")
 
 
 def _profile(labelled: LabelledRows) -> Panel:
     ids = labelled.ids.tolist()
     lines = list(feature_lines(labelled, profile(labelled), cache(partial(distribution, labelled))))
-    names = [wrapped(f"{line.column}: {line.statistic}", 36) for line in lines]
+    names = [wrapped(f"{line.column} {line.statistic}", 36) for line in lines]
     texts = [[wrapped(text, _CELL_LETTERS) for text in _texts(line, ids)] for line in lines]
     tallest = max(map(line_count, [*names, *(text for row in texts for text in row)]), default=1)
 

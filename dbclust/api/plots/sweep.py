@@ -38,6 +38,7 @@ def draw_sweep(sweep: pa.Table) -> Picture:
                 _curve(axes, rows, column, cluster_colour(at))
             axes.set_title(name, loc="left", fontsize=11, fontweight="bold")
             axes.set_title(hint, loc="right", fontsize=9, color="#566171")
+            axes.margins(y=0.15)
             axes.set(xlabel="k", ylim=(min(axes.get_ylim()[0], 0), None))
             if len(ks) <= _MAX_TICKS:
                 axes.set_xticks(ks)

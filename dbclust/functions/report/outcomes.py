@@ -6,6 +6,8 @@ from ..explain.profile import Record
 from ..explain.wording import percent
 from .figures import figure, means
 
+_SHORT_NAME = 25  # a longer one would swamp the sentence
+
 
 class Outcome(NamedTuple):
     column: str
@@ -52,24 +54,28 @@ def is_comparable(outcomes: dict[int, Outcome]) -> bool:
 def finding(
     records: list[Record], outcomes: dict[int, Outcome], shares: dict[int, float], whole: str
 ) -> str:
-    """What follows a comparable outcome's name, or nothing."""
+    """What follows a comparable outcome's name, or nothing. `shares` are of the `whole`."""
     key = "level_share" if records[0]["overall_mean"] is None else "mean"
-    ranked = sorted((each[key], each["cluster"]) for each in records if each[key] is not None)
+    ranked = sorted((each for each in records if each[key] is not None), key=lambda each: each[key])
     if len(ranked) < 2:
         return ""
-    lowest, highest = ranked[0][1], ranked[-1][1]
-    low, high = outcomes[lowest], outcomes[highest]
+    low, high = outcomes[ranked[0]["cluster"]], outcomes[ranked[-1]["cluster"]]
     start = f"{high.statistic} " * (key == "level_share")
     if not any(each.direction in ("higher", "lower") for each in outcomes.values()):
         return f"{start}is much the same in every segment: {low.value} to {high.value}."
-    text = (
-        f"{start}is highest in segment {highest} ({high.value}) and lowest in segment {lowest} "
-        f"({low.value})."
-    )
+    top, bottom = _segment(ranked[-1], high), _segment(ranked[0], low)
+    text = f"{start}is highest in {top} and lowest in {bottom}."
     if high.share_of_total is None or not 0 <= high.share_of_total <= 1:
         return text
-    total = "cases" if records[0]["is_rate"] else "total"
+    highest, total = ranked[-1]["cluster"], "cases" if records[0]["is_rate"] else "total"
     return (
         f"{text} Segment {highest} is {percent(shares[highest])} of the {whole} and has "
         f"{percent(high.share_of_total)} of the {total}."
     )
+
+
+def _segment(record: Record, outcome: Outcome) -> str:
+    # Isolated, so that a name that reads right to left does not take the figure with it.
+    name = f"\u2068{record['name']}\u2069: " * (0 < len(record["name"]) <= _SHORT_NAME)
+    statistic = "mean " * (outcome.statistic == "mean")
+    return f"segment {record['cluster']} ({name}{statistic}{outcome.value})"

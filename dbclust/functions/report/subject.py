@@ -61,7 +61,7 @@ def with_outcomes(subject: Subject, table: LabelledTable) -> Subject:
     """The outcomes that the table's settings name, in that order, over all its rows."""
     if not (names := table.settings[OUTCOMES]):
         return subject
-    bare = [replace(each, attributes=[]) for each in table.groups]
+    bare = [replace(each, attributes=[], given_names=[*each.names]) for each in table.groups]
     order = [table.labels.source.column(name, "`outcomes`").name for name in names]
     records = table_profile(replace(table, groups=bare))
     by_group: dict[GroupKey, list[Record]] = {}

@@ -75,14 +75,14 @@ def _finding(evidence: Evidence) -> tuple[str, str, str]:
         advice = (
             "The analysis that made them cannot be repeated here, so their stability is unknown."
         )
-        return "caution", f"{these} {'lie close together' if overlaps else 'stand apart'}", advice
+        return "caution", f"{these} {'overlap' if overlaps else 'stand apart'}", advice
     if stability < _STABLE or evidence.unstable:
         advice = (
             "A repeat of the analysis gives the same broad picture, but some rows change segment. "
             "Rely on the large differences, and not on the exact borders."
         )
         start = "are" if evidence.warnings else "are real, but"
-        start = "lie close together, and are" if overlaps else start
+        start = "overlap, and are" if overlaps else start
         return "caution", f"{these} {start} only partly stable", advice
     if evidence.warnings:
         advice = "A repeat of the analysis on part of the rows finds them again, but:"
@@ -92,7 +92,7 @@ def _finding(evidence: Evidence) -> tuple[str, str, str]:
             "A repeat of the analysis finds them again, so you can plan around them. Rows vary a "
             "good deal within each, so a segment is a tendency rather than a type."
         )
-        return "good", f"{these} are stable, though they lie close together", advice
+        return "good", f"{these} are stable, though they overlap", advice
     advice = (
         "They stand apart from each other, and a repeat of the analysis on part of the rows finds "
         "them again. You can plan around them."
