@@ -11,6 +11,7 @@ import dbclust
 from dbclust.core import agreement
 
 SHAPES = {
+    "wide numbers": (40, 0),
     "mixed": (3, 3),
     "numeric": (2, 0),
     "categorical": (0, 6),
@@ -82,7 +83,8 @@ def test_pair_counts_beyond_32_bits(con):
 
 
 def test_centres_by_hand(con, customers):
-    found = dbclust.dpcm(con, "customers", rho_min=2, delta_min=0.5, robust=False, write=False)
+    by_hand = {"rho_min": 2, "delta_min": 0.5, "robust": False}
+    found = dbclust.dpcm(con, "customers", write=False, **by_hand)
     assert same_partition(found.labels, customers)
     with pytest.raises(dbclust.DbclustError, match="Lower rho_min or delta_min"):
         dbclust.dpcm(con, "customers", rho_min=2, delta_min=50)

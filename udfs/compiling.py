@@ -8,6 +8,8 @@ from typing import Any, TypeVar, cast
 from numba import njit
 from numba.core import event
 from numpy.typing import NDArray
+from hashlib import sha256
+from pathlib import Path
 
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -20,9 +22,19 @@ _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 def kernel(function: Function) -> Function:
     """Compile an entry point that releases the GIL, cached on disk."""
     try:
-        return cast(Function, njit(nogil=True, cache=True, **_OPTIONS)(function))
+        compiled = njit(nogil=True, cache=True, **_OPTIONS)(function)
     except RuntimeError:  # neither the package nor the user's cache folder is writable
         return cast(Function, njit(nogil=True, **_OPTIONS)(function))
+    if compiled is not function:  # the JIT is on
+        # numba would look only at the kernel's own file, and miss a change to a helper.
+        compiled._cache._cache_file._source_stamp = _digest_of_all_kernels()
+    return cast(Function, compiled)
+
+
+@cache
+def _digest_of_all_kernels() -> str:
+    sources = sorted(Path(__file__).parent.glob("*.py"))
+    return sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
 
 
 def inlined(function: Function) -> Function:

@@ -31,6 +31,7 @@ from .strips import Index
 
 # Distances this close to the cutoff, relatively, are ties with it, and so not within it.
 TIE = 1e-12
+NEAR_TIE = 4e-6  # single precision cannot tell which of two distances this close is the lesser
 
 
 class Neighbourhood(NamedTuple):
@@ -40,6 +41,7 @@ class Neighbourhood(NamedTuple):
     reach: Array  # the largest key that matters to each strip, [group, lane]; -1 for padding
     cutoff: float
     surely_within: float = 0.0  # keys below this are within the cutoff, whatever the rounding
+    finds_nearest: bool = False  # whether the Gaussian pass notes each row's nearest other row
 
 
 class _Scratch(NamedTuple):
@@ -48,14 +50,50 @@ class _Scratch(NamedTuple):
     lane_sums: Array  # [0, lane]
 
 
-def density_share(near: Neighbourhood, gaussian: bool, span: tuple[int, int]) -> Array:
-    """What a range of strips and their pairs with later ones add, by position from its start."""
+class Share(NamedTuple):
+    """What a range of strips and their pairs with later ones give, by position from its start."""
+
+    sums: Array
+    least: Array  # the distance to the nearest other row; empty unless `finds_nearest`
+    nearest: Array  # its position; -1 if another is about as near
+
+
+def density_share(near: Neighbourhood, gaussian: bool, span: tuple[int, int]) -> Share:
     start, stop = span
     row_sums, lane_sums = (aligned_zeros((rows, WIDTH), np.float32) for rows in (WIDTH, 1))
     scratch = _Scratch(tiles.new_tile(near.index), row_sums, lane_sums)
     sums = np.zeros((len(near.counts) - start, WIDTH))
-    (_add_gaussians if gaussian else _add_counts)(near, start, stop, scratch, sums)
-    return sums.ravel()
+    noted = (len(sums) * near.finds_nearest, WIDTH)
+    share = Share(sums, np.full(noted, np.inf, np.float32), np.full(noted, -1, np.int32))
+    if gaussian:
+        _add_gaussians(near, start, stop, scratch, share)
+    else:
+        _add_counts(near, start, stop, scratch, sums)
+    return Share(*(each.ravel() for each in share))
+
+
+@inlined
+def _offer(share: Share, strip: int, lane: int, distance: np.float32, position: int) -> None:
+    least = share.least[strip, lane]
+    if distance < least + NEAR_TIE:
+        share.nearest[strip, lane] = position if distance < least - NEAR_TIE else -1
+        share.least[strip, lane] = min(least, distance)
+
+
+@inlined
+def _note_nearest(
+    near: Neighbourhood, tile: tiles.Tile, strip: int, other: int, start: int, share: Share
+) -> None:
+    is_row = bits(load(near.counts, (other,)) != 0.0)
+    for row in range(WIDTH):
+        limits = larger(load(share.least, (other - start,)), share.least[strip - start, row])
+        found = bits(load(tile.keys, (row,)) < limits + NEAR_TIE) & is_row
+        while found:
+            lane = first_bit(found)
+            found &= found - 1
+            _offer(share, strip - start, row, tile.keys[row, lane], other * WIDTH + lane)
+            if other != strip:
+                _offer(share, other - start, lane, tile.keys[row, lane], strip * WIDTH + row)
 
 
 @inlined
@@ -90,9 +128,9 @@ def _tally(scratch: _Scratch, row: int, closeness: Lanes, counts: Lanes) -> None
 
 @kernel
 def _add_gaussians(
-    near: Neighbourhood, start: int, stop: int, scratch: _Scratch, sums: Array
+    near: Neighbourhood, start: int, stop: int, scratch: _Scratch, share: Share
 ) -> None:
-    counts, tile = near.counts, scratch.tile
+    counts, tile, sums = near.counts, scratch.tile, share.sums
     sharpness = np.float32(min(max(LOG2_E / (near.cutoff * near.cutoff), 1e-30), 1e37))
     for strip in range(start, stop):
         prepared = tiles.prepare(near.index, strip, tile)
@@ -104,6 +142,8 @@ def _add_gaussians(
                 other = group * WIDTH + first_bit(found)
                 found &= found - 1
                 tiles.fill(near.index, strip, other, prepared, True, tile)
+                if near.finds_nearest:
+                    _note_nearest(near, tile, strip, other, start, share)
                 lane_sums = floats(0.0)
                 for row in range(WIDTH):
                     distance = load(tile.keys, (row,))

@@ -11,8 +11,10 @@ import numpy as np
 
 from .compiling import Array, inlined, kernel
 from .lanes import (
+    HAS_SPARE_REGISTERS,
     WIDTH,
     Lanes,
+    aligned_zeros,
     floats,
     integers,
     larger,
@@ -169,15 +171,45 @@ def column_mismatch(strips: Strips, strip: int, points: Points, row: int, column
 
 
 @inlined
-def strip_parts(strips: Strips, strip: int, points: Points, row: int) -> tuple[Lanes, Lanes]:
-    """From one row to the 32 rows of a strip: e squared, and the steps of weight that differ."""
-    squared, mismatch = floats(0.0), integers(0)
-    for column in range(strips.numbers.shape[1]):
-        gap = load(strips.numbers, (strip, column)) - points.numbers[row, column]
-        squared = multiply_add(gap, gap, squared)
+def fill_squares(strips: Strips, strip: int, numbers: Array, first: int, squares: Array) -> None:
+    """e squared from 32 rows of `numbers`, from `first` on, to a strip. Rows share each load."""
+    for row in range(0, WIDTH, 4 if HAS_SPARE_REGISTERS else 2):
+        at = np.uint64(first + row)  # unsigned, which spares numba's check for negative indices
+        a = b = c = d = floats(0.0)
+        for column in range(numbers.shape[1]):
+            values = load(strips.numbers, (strip, column))
+            a = _add_square(values - numbers[at, column], a)
+            b = _add_square(values - numbers[at + np.uint64(1), column], b)
+            if HAS_SPARE_REGISTERS:
+                c = _add_square(values - numbers[at + np.uint64(2), column], c)
+                d = _add_square(values - numbers[at + np.uint64(3), column], d)
+        store(squares, (row,), a)
+        store(squares, (row + 1,), b)
+        if HAS_SPARE_REGISTERS:
+            store(squares, (row + 2,), c)
+            store(squares, (row + 3,), d)
+
+
+@inlined
+def _add_square(gap: Lanes, squared: Lanes) -> Lanes:
+    return multiply_add(gap, gap, squared)
+
+
+@inlined
+def strip_mismatch(strips: Strips, strip: int, points: Points, row: int) -> Lanes:
+    mismatch = integers(0)
     for column in range(len(strips.weights)):
         mismatch = mismatch + column_mismatch(strips, strip, points, row, column)
-    return squared, mismatch
+    return mismatch
+
+
+@inlined
+def strip_parts(strips: Strips, strip: int, points: Points, row: int) -> tuple[Lanes, Lanes]:
+    """From one row to the 32 rows of a strip: e squared, and the steps of weight that differ."""
+    squared = floats(0.0)
+    for column in range(strips.numbers.shape[1]):
+        squared = _add_square(load(strips.numbers, (strip, column)) - points.numbers[row, column], squared)
+    return squared, strip_mismatch(strips, strip, points, row)
 
 
 @inlined
@@ -202,15 +234,24 @@ def box_keys(strips: Strips, boxes: Boxes, vector: int, own: Boxes, at: int, lan
 
 
 @kernel
-def _fill_block(strips: Strips, points: Points, first_strip: int, keys: Array) -> None:
+def _fill_block(
+    strips: Strips, points: Points, first_strip: int, squares: Array, keys: Array
+) -> None:
+    whole = len(keys) // WIDTH * WIDTH
     for strip in range(keys.shape[1]):
-        for row in range(keys.shape[0]):
-            store(keys, (row, strip), strip_keys(strips, first_strip + strip, points, row))
+        other = first_strip + strip
+        for first in range(0, whole, WIDTH):
+            fill_squares(strips, other, points.numbers, first, squares)
+            for row in range(WIDTH):
+                mismatch = strip_mismatch(strips, other, points, first + row)
+                store(keys, (first + row, strip), key(strips, load(squares, (row,)), mismatch))
+        for row in range(whole, len(keys)):
+            store(keys, (row, strip), strip_keys(strips, other, points, row))
 
 
 def key_block(strips: Strips, points: Points, start: int = 0, stop: int | None = None) -> Array:
     """Keys from each point to the positions start..stop. `start` begins a strip."""
     stop = len(strips.numbers) * WIDTH if stop is None else stop
     keys = np.empty((len(points.numbers), -((start - stop) // WIDTH), WIDTH), np.float32)
-    _fill_block(strips, points, start // WIDTH, keys)
+    _fill_block(strips, points, start // WIDTH, aligned_zeros((WIDTH, WIDTH), np.float32), keys)
     return keys.reshape(len(keys), -1)[:, : stop - start]

@@ -18,8 +18,11 @@ from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from .compiling import Array, Function
+from numba.core.codegen import get_host_cpu_features
 
 WIDTH = 32
+# With AVX-512 a value takes 2 of 32 registers; with AVX2, 4 of 16.
+HAS_SPARE_REGISTERS = "+avx512f" in get_host_cpu_features()
 Lanes = Array
 Scalar = float | np.float32
 

@@ -98,11 +98,11 @@ def nearest_to_own_rows(
     return nearest_ranks(rows, rows.index.points.take(part), below, count)[0]
 
 
-def nearest_earlier(strips: Strips, points: Points, span: tuple[int, int]) -> Array:
-    """With no boxes: for a range of positions, the nearest position before each."""
-    start, stop = span
-    keys = key_block(strips, points.take(slice(start, stop)), 0, stop)
-    keys[:, start:][np.triu_indices(stop - start)] = np.inf
+def nearest_earlier(strips: Strips, points: Points, wanted: Array, span: tuple[int, int]) -> Array:
+    """With no boxes: for a range of the rising positions `wanted`, the nearest position before."""
+    own = wanted[slice(*span)]
+    keys = key_block(strips, points.take(own), 0, own[-1] + 1)
+    keys[:, own[0] :][np.arange(own[0], own[-1] + 1) >= own[:, None]] = np.inf
     return np.asarray(keys.argmin(axis=1))
 
 

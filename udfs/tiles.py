@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .compiling import Array, inlined
-from .distance import NEARBY, column_mismatch, mismatch_weight, mixed, mixed_nearby
+from .distance import NEARBY, fill_squares, column_mismatch, mismatch_weight, mixed, mixed_nearby
 from .lanes import (
     WIDTH,
     Lanes,
@@ -90,17 +90,7 @@ def fill(
 ) -> None:
     """Keys, or distances, from the prepared strip to another; infinite from a row to itself."""
     strips, (varying, patterns) = index.strips, prepared
-    own = np.uint64(strip)
-    for row in range(0, WIDTH, 2):  # two rows share each load
-        first = second = floats(0.0)
-        for column in range(strips.numbers.shape[1]):
-            values = load(strips.numbers, (other, column))
-            gap = values - strips.numbers[own, column, np.uint64(row)]
-            first = multiply_add(gap, gap, first)
-            gap = values - strips.numbers[own, column, np.uint64(row + 1)]
-            second = multiply_add(gap, gap, second)
-        store(tile.keys, (row,), first)
-        store(tile.keys, (row + 1,), second)
+    fill_squares(strips, other, index.points.numbers, strip * WIDTH, tile.keys)
     if as_distances or len(tile.columns):
         shared = _add_mismatches(
             index, other, tile.patterns[0], tile, varying, len(tile.columns), integers(0)

@@ -18,6 +18,7 @@ _PAIRS_PER_TASK = 3e8
 _MIN_PAIRS_PER_TASK = 1e6
 _TASKS = 96  # fixed, so that sums are the same on any number of threads
 _SEARCHES_PER_TASK = 1024
+_WIDE = 24  # columns; from here a pair costs so much that noting the nearest is worth it
 _TRIAL_SEARCHES = 32
 _KEYS_PER_BLOCK = 1 << 22
 
@@ -33,11 +34,11 @@ def decision_graph(
 ) -> DecisionGraph:
     with work.stage("density"):
         if kernel == "gaussian":
-            density = _gaussian_density(rows, index, cutoff, work)
+            density, nearest = _gaussian_density(rows, index, cutoff, work)
         else:
-            density = _sum_pairs(rows, _within_cutoff(rows, index, cutoff), False, work)
+            density, nearest = _sum_pairs(rows, _within_cutoff(rows, index, cutoff), False, work)
     with work.stage("delta"):
-        return DecisionGraph(density, *nearest_denser(rows, index, density, work))
+        return DecisionGraph(density, *nearest_denser(rows, index, density, work, nearest))
 
 
 def halo(rows: Rows, cutoff: float, density: Array, labels: Array, work: Work) -> Array:
@@ -78,33 +79,52 @@ def _within_cutoff(
     return _neighbourhood(rows, index, cutoff, cutoff + error)._replace(surely_within=surely_within)
 
 
-def _sum_pairs(rows: Rows, near: udfs.density.Neighbourhood, gaussian: bool, work: Work) -> Array:
-    sums = np.zeros(near.counts.size)
+def _sum_pairs(
+    rows: Rows, near: udfs.density.Neighbourhood, gaussian: bool, work: Work
+) -> tuple[Array, Array]:
+    """Each row's density, and its nearest other row where that is sure; else -1."""
+    size, tie = near.counts.size, udfs.density.NEAR_TIE
+    sums, least, nearest = np.zeros(size), np.full(size, np.inf, np.float32), np.full(size, -1)
     task = partial(udfs.density.density_share, near, gaussian)
     for share in work.map(task, _triangle_ranges(len(near.counts))):
-        sums[-len(share) :] += share
-    return np.asarray(udfs.strips.by_row(near.index, sums, len(rows)) + rows.copies)
+        own = slice(size - len(share.sums), size)
+        sums[own] += share.sums
+        if near.finds_nearest:
+            nearest[own][share.least < least[own] + tie] = -1
+            np.copyto(nearest[own], share.nearest, where=share.least < least[own] - tie)
+            np.minimum(least[own], share.least, out=least[own])
+    # A row beyond reach may not have been seen.
+    reach = near.reach.ravel()[: len(near.counts)].repeat(udfs.lanes.WIDTH)
+    is_sure = (nearest >= 0) & (udfs.distance.to_key(near.index.strips, least + tie) <= reach)
+    sums, nearest = (
+        udfs.strips.by_row(near.index, each, len(rows))
+        for each in (sums, np.where(is_sure, near.index.order[nearest], -1))
+    )
+    return sums + rows.copies, nearest
 
 
-def _gaussian_density(rows: Rows, index: udfs.strips.Index, cutoff: float, work: Work) -> Array:
+def _gaussian_density(rows: Rows, index: udfs.strips.Index, cutoff: float, work: Work) -> tuple[Array, Array]:
     # The density that a strip's own rows give bounds how far out other rows still matter.
     near = _neighbourhood(rows, index, cutoff, 0.0)
     own_strip = near._replace(reach=np.full_like(near.reach, -1))
-    sums = udfs.density.density_share(own_strip, True, (0, len(near.counts)))
+    sums = udfs.density.density_share(own_strip, True, (0, len(near.counts))).sums
     sums[: len(rows)] += rows.copies[index.order[: len(rows)]]
     least = np.where(near.counts > 0, sums.reshape(near.counts.shape), np.inf).min(axis=1)
     least = np.maximum(least, _MIN_SINGLE_PRECISION_DENSITY)
     reach = cutoff * np.sqrt(np.log(rows.counts.sum() / _SKIPPED_DENSITY / least))
-    density = _sum_pairs(rows, _neighbourhood(rows, index, cutoff, reach), True, work)
+    is_wide = rows.numbers.shape[1] + rows.codes.shape[1] >= _WIDE
+    near = _neighbourhood(rows, index, cutoff, reach)._replace(finds_nearest=is_wide)
+    density, nearest = _sum_pairs(rows, near, True, work)
     faint = np.flatnonzero(density[index.order[: len(rows)]] < _MIN_SINGLE_PRECISION_DENSITY)
     blocks = [faint[slice(*span)] for span in ranges(len(faint), _rows_per_block(rows))]
     found = work.map(partial(_faint_densities, rows, index, cutoff), blocks)
     density[index.order[faint]] = np.concatenate([[], *found])
-    return density
+    return density, nearest
 
 
 def _rows_per_block(rows: Rows) -> int:
-    return max(min(_KEYS_PER_BLOCK // len(rows), 128), 1)
+    most = max(min(_KEYS_PER_BLOCK // len(rows), 128), 1)
+    return most // udfs.lanes.WIDTH * udfs.lanes.WIDTH or most
 
 
 def _faint_densities(
@@ -131,8 +151,9 @@ def _boxes_prune(searchable: udfs.nearest.Searchable) -> bool:
 
 
 def nearest_denser(
-    rows: Rows, index: udfs.strips.Index, density: Array, work: Work
+    rows: Rows, index: udfs.strips.Index, density: Array, work: Work, nearest: Array | None = None
 ) -> tuple[Array, Array]:
+    """delta and parent. `nearest` gives the nearest row of all, where it is known; else -1."""
     by_density = np.argsort(-density, kind="stable")
     ranks = np.empty(len(rows), np.int32)
     ranks[by_density] = np.arange(len(rows))
@@ -144,9 +165,11 @@ def nearest_denser(
     else:
         points = udfs.strips.to_points(rows.numbers, rows.codes, index.origin).take(by_density)
         strips = udfs.strips.to_strips(points, rows.space.mismatch_weights)
-        task = partial(udfs.nearest.nearest_earlier, strips, points)
-        blocks = ranges(len(rows), _rows_per_block(rows))
-        parent_ranks = np.concatenate(list(work.map(task, blocks)))[ranks]
+        parent_ranks = ranks.copy() if nearest is None else np.where(nearest < 0, ranks, ranks[nearest])
+        wanted = np.sort(ranks[parent_ranks >= ranks])
+        task = partial(udfs.nearest.nearest_earlier, strips, points, wanted)
+        blocks = ranges(len(wanted), _rows_per_block(rows))
+        parent_ranks[by_density[wanted]] = np.concatenate(list(work.map(task, blocks)))
     densest, everyone = by_density[0], np.arange(len(rows))
     parent_ranks[densest] = 0
     parent = by_density[parent_ranks]

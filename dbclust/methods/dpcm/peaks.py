@@ -81,9 +81,10 @@ class Peaks:
         rows = self.rows.take(self.searched[by_density])
         points = udfs.strips.to_points(rows.numbers, rows.codes, np.zeros(rows.numbers.shape[1]))
         strips = udfs.strips.to_strips(points, rows.space.mismatch_weights)
-        blocks = ranges(len(rows), _ROWS_PER_BLOCK)
-        parent = np.concatenate([udfs.nearest.nearest_earlier(strips, points, at) for at in blocks])
-        delta = udfs.distance.pair_distances(rows.exact, np.arange(len(rows)), parent)
+        everyone, blocks = np.arange(len(rows)), ranges(len(rows), _ROWS_PER_BLOCK)
+        found = (udfs.nearest.nearest_earlier(strips, points, everyone, at) for at in blocks)
+        parent = np.concatenate(list(found))
+        delta = udfs.distance.pair_distances(rows.exact, everyone, parent)
         flows = self.masses[by_density].tolist()
         for row, denser in reversed(list(enumerate(parent.tolist()))[1:]):
             flows[denser] += flows[row]
