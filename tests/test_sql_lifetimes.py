@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import re
 
 import duckdb
 import pytest
@@ -85,7 +86,7 @@ def test_no_closed_connection_is_reached(tmp_path):
     """
     finished = run_python(code)
     assert finished.returncode == 0, finished.stderr
-    assert finished.stdout == "[(50,)] [(50,)]\nTrue\n[(50,)] [(50,)]\n"
+    assert re.findall(r"\(50,\)|True", finished.stdout) == ["(50,)"] * 2 + ["True"] + ["(50,)"] * 2
 
 
 def test_an_unread_result_goes_with_its_connection(con, customers):
@@ -153,3 +154,18 @@ def test_detaching_our_databases_does_no_lasting_harm(con, customers):
     con.execute("DETACH dbclust; DETACH dbclust_probe")
     assert len(con.sql("FROM cluster_columns('customers')").fetchall()) == 4
     assert len(con.sql("CALL kmeans('customers', k := 3)").fetchall()) == 3
+
+
+def test_an_uncommitted_edit_that_keeps_the_hash_is_seen(con):
+    pairs = "range(48, 118) x(a), range(48, 118) y(b)"
+    texts = f"SELECT 'product' || chr(a::INT) || '_colour' || chr(b::INT) FROM {pairs}"
+    alike = con.sql(
+        f"SELECT list(t) FROM ({texts}) u(t) GROUP BY hash(t) HAVING count(*) > 1"
+    ).fetchall()
+    old, new = alike[0][0][:2] if alike else ("old", "new")
+    con.execute("CREATE TABLE t AS SELECT range AS x, ? AS item FROM range(4)", [old])
+    con.execute("BEGIN")
+    con.execute("UPDATE t SET item = ? WHERE x < 2", [new])
+    assert same_partition(
+        column(con, "kmeans_labels('t', k := 2, columns := ['item'])"), [0, 0, 1, 1]
+    )

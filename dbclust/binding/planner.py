@@ -73,7 +73,7 @@ def plan(prefix: str, name: str, arguments: str, caller_json: str) -> str:
         statement = Plan(request, prefix, source)
         if function.effect is Effect.WRITE:
             return statement.sql(refusal=_refusal(request, host.probe.is_autocommit_sql(caller)))
-        if statement.may_skip_checksum:
+        if request.is_table:
             return statement.sql(is_autocommit=host.probe.is_autocommit_sql(caller))
         return statement.sql()
     except (DbclustError, duckdb.Error) as error:

@@ -1,5 +1,6 @@
 """The SQL that a macro expands to."""
 
+import re
 from dataclasses import dataclass
 
 from ..api.groups import Groups, group_values_sql
@@ -42,9 +43,20 @@ def table_sql(request: Request, reader: str) -> str:
     return f"({source_sql(request, reader, 'rowid', filter_sql(request.settings[FILTER]))})"
 
 
-def checksum_sql(request: Request, rows: str) -> str:
-    names = ", ".join(column.sql for column in request.columns)
-    return f"SELECT sum(hash(row_key, chosen, {names}))::VARCHAR FROM {rows}"
+def checksum_sql(request: Request, rows: str, may_have_edits: str) -> str:
+    """DuckDB's hash misses 1 in 256 of some small edits of a text, but not once it is shifted.
+
+    That costs three times as much, so it is kept for a caller that may have uncommitted edits.
+    """
+    columns = request.columns
+    texts = (each.sql for each in columns if re.search("VARCHAR|JSON|BLOB", each.type))
+    return template(
+        "checksum",
+        values=["row_key", "chosen", *(column.sql for column in columns)],
+        shifted=["row_key", *(f"concat('....', {text}::VARCHAR)" for text in texts)],
+        may_have_edits=may_have_edits,
+        rows=rows,
+    )
 
 
 @dataclass(frozen=True)
@@ -52,12 +64,6 @@ class Plan:
     request: Request
     prefix: str
     reader: str  # the source's rows, if the statement reads them
-
-    @property
-    def may_skip_checksum(self) -> bool:
-        """Whether, in autocommit, any snapshot taken during the statement gives a right result."""
-        is_report = self.request.function.effect is Effect.REPORT
-        return is_report and self.request.is_table and not self.request.settings[FILTER]
 
     def sql(self, refusal: str = "NULL", is_autocommit: str = "false") -> str:
         request, prefix = self.request, self.prefix
@@ -89,11 +95,13 @@ class Plan:
         request, prefix = self.request, self.prefix
         if request.is_table:
             rows = f"{table_sql(request, self.reader)}, {prefix}unsure"
+            is_report = request.function.effect is Effect.REPORT
             return template(
                 "share",
+                must_match=str(not is_report or bool(request.settings[FILTER])),
                 prefix=prefix,
                 is_autocommit=is_autocommit,
-                checksum=checksum_sql(request, rows),
+                checksum=checksum_sql(request, rows, "may_have_edits"),
                 wait=self._wait("shared", SHARED_BRANCHES),
             )
         if not self.reader:

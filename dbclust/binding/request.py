@@ -2,10 +2,10 @@
 
 import json
 from dataclasses import asdict, dataclass, field
-from functools import cached_property
 from typing import Any, Self
 
 from ..api.groups import Groups
+from ..core.caching import cached_property
 from ..core.options import FILTER
 from ..core.settings import Settings
 from ..functions.registry import FUNCTIONS

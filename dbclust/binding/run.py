@@ -49,9 +49,9 @@ class Run:
         if self._task and request.sent is not None and not request.is_table:
             self._task.prepare_for_rows()
 
-    def share(self, is_trusted: bool, checksum: str | None) -> None:
+    def share(self, may_have_edits: bool | None, checksum: str | None) -> None:
         if self._task:
-            self._task.share(is_trusted, checksum)
+            self._task.share(may_have_edits, checksum)
             if self._task.is_shared:
                 self._current_job()  # at once, since only a job lets go of the snapshot
 

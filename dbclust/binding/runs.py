@@ -56,8 +56,8 @@ def _run(number: int) -> Run:
     raise DbclustError("This result's connection has closed. Run the query again.")
 
 
-def share(number: int, is_trusted: bool, checksum: str | None) -> bool:
-    _run(number).share(is_trusted, checksum)
+def share(number: int, may_have_edits: bool | None, checksum: str | None) -> bool:
+    _run(number).share(may_have_edits, checksum)
     return True
 
 

@@ -40,17 +40,24 @@ class Task:
         self.spool: Spool | None = None
         caller.lead(cursor)
 
-    def share(self, is_trusted: bool, checksum: str | None) -> None:
-        """Read the table itself, not a copy, if the cursor sees the rows that the caller does."""
+    def share(self, may_have_edits: bool | None, checksum: str | None) -> None:
+        """Read the table itself, not a copy, if the cursor sees the rows that the caller does.
+
+        `may_have_edits` is None if the checksums need not be compared.
+        """
         entry, cursor, request = self._entry, self._cursor, self._request
         if not (entry and entry.is_native_table and entry.database != "temp"):
             return
         cursor.rows("BEGIN")
         with suppress(duckdb.Error):  # only the caller sees the table, or what the filter names
             rows = cursor.relation(f"FROM {entry.sql}")
-            query = checksum_sql(request, table_sql(request, f"FROM {entry.sql}"))
+            query = checksum_sql(
+                request, table_sql(request, f"FROM {entry.sql}"), str(may_have_edits)
+            )
             is_alike = describe_columns(rows.columns, rows.types, None) == request.columns
-            self.is_shared = is_alike and (is_trusted or cursor.value(query) == checksum)
+            self.is_shared = is_alike and (
+                may_have_edits is None or cursor.value(query) == checksum
+            )
         if not self.is_shared:
             cursor.attempt("ROLLBACK")
 

@@ -8,6 +8,7 @@ from enum import Enum
 from typing import Any
 from weakref import WeakValueDictionary
 
+from ..core.caching import cached_property
 from ..core.errors import DbclustError
 from ..core.options import LABEL_COLUMN, MODEL, SOURCE
 from ..core.output import Output
@@ -37,13 +38,10 @@ class Call:
     settings: Settings
     models: ModelStore
     open_source: Callable[[], Source]
-    _source: Source | None = None
 
-    # Not a cached_property: Python 3.11 locks those class-wide, and opening a view may run a call.
-    @property
+    @cached_property
     def source(self) -> Source:
-        self._source = self._source or self.open_source()
-        return self._source
+        return self.open_source()
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import duckdb
 
 from ..core.builtins import verbatim
+from ..core.caching import cached_property
 from ..core.errors import DbclustError, alternatives
 from ..core.limits import MAX_COLUMNS
 from ..core.query import template
