@@ -11,6 +11,7 @@ from ..functions.explain.wording import brief
 from ..models.model import Model
 
 _BOX_LINES = {"─": "-", "│": "|", "·": ".", "…": "~"}
+_WITH_LEVELS = ("category", "ordinal", "tags")
 
 
 def tolerate_narrow_console() -> None:
@@ -44,14 +45,23 @@ def summary_text(model: Model, notes: Iterable[str] = ()) -> str:
 
 def _clusters(model: Model) -> list[str]:
     summary = model.summary()
+    levelled = {each.name for each in model.encoding.features if each.kind in _WITH_LEVELS}
     lines = [f"{'cluster':>7}  {'size':>10}  {'share':>6}  description and centre"]
     for row in zip(*summary.values(), strict=True):
         each = dict(zip(summary, row, strict=True))
         figures = f"{each['cluster']:>7}  {each['size']:>10}  {each['share']:>6.1%}  "
-        centre = ", ".join(f"{name}={brief(value)}" for name, value in dict(each["centre"]).items())
+        centre = ", ".join(
+            f"{name}={_shown(value, name in levelled)}"
+            for name, value in dict(each["centre"]).items()
+        )
         name = f"[{each['name']}] " if each["name"] else ""
         if each["description"]:
             lines += [figures + name + each["description"], " " * len(figures) + centre]
         else:
             lines.append(figures + name + centre)
     return lines
+
+
+def _shown(value: str | None, is_level: bool) -> str:
+    """Without thousands separators, since commas part the columns."""
+    return value if is_level and value is not None else brief(value).replace(",", "")

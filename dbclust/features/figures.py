@@ -7,7 +7,7 @@ from ..core.errors import DbclustError
 from ..source.opening import TextFile
 from ..source.relation import Column, Source
 from .readings import Reading
-from .spellings import DATE_PATTERNS, NUMBER_PATTERNS, TIME_PATTERNS
+from .spellings import DATE_PATTERNS, NUMBER_PATTERNS, TIME_PATTERNS, with_any_clock
 from .statistics import Levels, count_levels
 from .text_values import MAX_WORDS, Trial, is_in_first_row, likely_patterns, try_patterns
 
@@ -67,7 +67,7 @@ def proven_patterns(source: Source) -> set[str]:
         for column, found in zip(texts, levels, strict=True)
         if (patterns := candidate_patterns(source, column, found))
     )
-    return {patterns[0] for patterns in fitting if len(patterns) == 1}
+    return {with_any_clock(patterns[0]) for patterns in fitting if len(patterns) == 1}
 
 
 def settle_pattern(
@@ -77,7 +77,7 @@ def settle_pattern(
     if not trial.is_ambiguous:
         return trial.fitting[0]
     proven = proven_patterns(source) if proven is None else proven
-    known = [pattern for pattern in trial.fitting if pattern in proven]
+    known = [pattern for pattern in trial.fitting if with_any_clock(pattern) in proven]
     if len(known) == 1:
         return known[0]
     if "point" not in trial.fitting:

@@ -133,7 +133,7 @@ def _pattern_for_model(source: Source, reading: Reading, column: Column) -> str:
     is_trusted = reading.pattern or not isinstance(source, TextFile) or source.has_decimal_points
     trial = try_patterns(source, column, (own,), reading.blanks)
     if trial.fitting and (is_trusted or reading.kind != "number"):
-        return own
+        return trial.fitting[0]
     if reading.kind != "number":
         others = likely_patterns(source, column, others)
     trial = try_patterns(source, column, tuple(dict.fromkeys((own, *others))), reading.blanks)

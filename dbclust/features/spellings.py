@@ -1,7 +1,10 @@
 """The ways in which people write numbers, dates and missing values, and the SQL that reads each.
 
-A pattern is a name below or a strptime format. All SQL here takes trimmed, lower-case text.
+A pattern is a name below, a strptime format, or several formats joined by |. All SQL here takes
+trimmed, lower-case text.
 """
+
+import re
 
 from ..core.query import literal
 
@@ -16,7 +19,12 @@ NUMBER_MARKERS = (
 )
 SPACES = r"\s\x{a0}\x{2000}-\x{200a}\x{202f}\x{3000}"
 _DECORATION = rf"[{SPACES}$\x{{a2}}-\x{{a5}}\x{{20a0}}-\x{{20c0}}%'\x{{2019}}]"  # and currencies
-_CURRENCY = "(?:usd|eur|gbp|chf|jpy|cny|inr|cad|aud|brl|sek|nok|dkk|pln|kr)"
+CURRENCY_CODES = (
+    *("usd", "eur", "gbp", "chf", "jpy", "cny", "inr", "cad"),
+    *("aud", "brl", "sek", "nok", "dkk", "pln", "kr"),
+)
+_CURRENCY = f"(?:{'|'.join(CURRENCY_CODES)})"
+SIGNS = f"^{_CURRENCY} | {_CURRENCY}$|{_DECORATION}"  # all that may stand around a number
 _AMOUNT = rf"(?:{_DECORATION}|[-+\x{{2212}}(])*[.,]?[0-9](?:{_DECORATION}|[-+0-9.,e)])*"
 LIKE_NUMBER = f"(?:{_CURRENCY} )?{_AMOUNT}(?: {_CURRENCY})?"
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
@@ -28,8 +36,8 @@ _DAY_SHAPES = (
 )
 LIKE_DATE = rf"(?:{'|'.join(_DAY_SHAPES)})(?:[ t]\d\d?:.*)?|\d\d?:\d\d(?::[\d.]+)?(?: [ap]m)?"
 
-_SEPARATORS = {"point": (".", ","), "comma": (",", ".")}
-NUMBER_PATTERNS = tuple(_SEPARATORS)
+SEPARATORS = {"point": (".", ","), "comma": (",", ".")}
+NUMBER_PATTERNS = tuple(SEPARATORS)
 _DAYS = (
     *(
         f"%{a}{mark}%{b}{mark}%{year}"
@@ -56,27 +64,38 @@ _ISO = r"\d{4}[-/]\d\d?[-/]\d\d?([ t][\d:.]+)?"
 _ZONE = r" ?(z|utc|[+-]\d\d(:?\d\d)?)"
 
 
+def with_any_clock(pattern: str) -> str:
+    """The pattern's way of writing a day, with a time or none: spreadsheets leave out midnight."""
+    day = re.split(r" %[HI]", pattern)[0]
+    return "|".join([day, *(f"{day} {each}" for each in _CLOCKS)]) if day in _DAYS else pattern
+
+
 def parse_sql(key: str, pattern: str) -> str:
     """The number in a text, with dates in seconds; NULL if it is not written to that pattern."""
-    if pattern in _SEPARATORS:
-        return _number_sql(key, *_SEPARATORS[pattern])
+    if pattern in SEPARATORS:
+        return _number_sql(key, *SEPARATORS[pattern])
     if pattern in _CASTS:
         return _CASTS[pattern].format(key)
     if pattern == "iso":
         return _iso_sql(key)
+    if "|" in pattern:
+        return f"coalesce({', '.join(parse_sql(key, each) for each in pattern.split('|'))})"
     parsed = f"try_strptime({key}, {literal(pattern)})"
     if pattern in TIME_PATTERNS:
         return f"epoch({parsed}::TIME)"
     return f"CASE WHEN year({parsed}) >= 1000 THEN epoch({parsed}) END"
 
 
+def number_shape(decimal: str, group: str) -> str:
+    whole = f"[0-9]*|[1-9][0-9]{{0,2}}([{group}][0-9]{{2,3}})*[{group}][0-9]{{3}}"
+    return f"[+-]?({whole})([{decimal}][0-9]*)?(e[+-]?[0-9]+)?"
+
+
 def _number_sql(key: str, decimal: str, group: str) -> str:
     minus = f"replace({key}, '\N{MINUS SIGN}', '-')"
-    signs = literal(f"^{_CURRENCY} | {_CURRENCY}$|{_DECORATION}")
-    bare = f"regexp_replace({minus}, {signs}, '', 'g')"
+    bare = f"regexp_replace({minus}, {literal(SIGNS)}, '', 'g')"
     signed = rf"regexp_replace({bare}, '^\((.*)\)$|^(.+)-$', '-\1\2')"  # as accountants write it
-    whole = f"[0-9]*|[1-9][0-9]{{0,2}}([{group}][0-9]{{2,3}})*[{group}][0-9]{{3}}"
-    shape = f"[+-]?({whole})([{decimal}][0-9]*)?(e[+-]?[0-9]+)?"
+    shape = number_shape(decimal, group)
     digits = f"replace(replace({signed}, '{group}', ''), '{decimal}', '.')"
     return f"CASE WHEN regexp_full_match({signed}, '{shape}') THEN try_cast({digits} AS DOUBLE) END"
 
@@ -96,9 +115,9 @@ def _iso_sql(key: str) -> str:
 
 def plain_number_sql(text: str, pattern: str, otherwise: str) -> str:
     """As `parse_sql`, for text as it stands: most numbers need no cleaning, which is slow."""
-    if pattern not in _SEPARATORS:
+    if pattern not in SEPARATORS:
         return otherwise
-    decimal = _SEPARATORS[pattern][0]
+    decimal = SEPARATORS[pattern][0]
     digits = text if decimal == "." else f"replace({text}, ',', '.')"
     is_plain = f"regexp_full_match({text}, '-?[0-9]+([{decimal}][0-9]+)?')"
     return f"CASE WHEN {is_plain} THEN try_cast({digits} AS DOUBLE) ELSE {otherwise} END"

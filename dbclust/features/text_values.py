@@ -7,7 +7,7 @@ from ..core.query import literal, literals, template
 from ..source.relation import Column, Source
 from .merging import merge_sql
 from .readings import folded_sql, text_sql
-from .spellings import NUMBER_MARKERS, parse_sql
+from .spellings import NUMBER_MARKERS, parse_sql, with_any_clock
 
 MAX_WORDS = 10  # more are no notes on missing values
 _EXAMPLES = 50  # the commonest values, which narrow down a hundred date formats
@@ -69,6 +69,20 @@ def try_patterns(
     patterns: tuple[str, ...],
     blanks: Sequence[str] = (),
     allows_words: bool = False,
+) -> Trial:
+    trial = _try(source, column, patterns, blanks, allows_words)
+    wider = tuple(dict.fromkeys(map(with_any_clock, patterns)))
+    if trial.fitting or wider == patterns:
+        return trial
+    return _try(source, column, wider, blanks, allows_words)
+
+
+def _try(
+    source: Source,
+    column: Column,
+    patterns: tuple[str, ...],
+    blanks: Sequence[str],
+    allows_words: bool,
 ) -> Trial:
     values = [f"value{at}" for at in range(len(patterns))]
     failed = [f"FILTER ({value} IS NULL AND NOT is_word)" for value in values]
