@@ -110,5 +110,8 @@ def joined(conditions: list[Condition]) -> list[Condition]:
         # Holding one tag and holding another cannot be said in one list.
         key = each if isinstance(each, Holds) and not each.is_negated else each.on
         found[key] = found[key] & each if key in found else each
+    for held in found:
+        if isinstance(held, Holds) and isinstance(lacked := found.get(held.on), Holds):
+            found[held] = Holds(held.on, held.codes - lacked.codes)
     names = list(dict.fromkeys(each.on.name for each in conditions))
     return sorted(found.values(), key=lambda each: names.index(each.on.name))

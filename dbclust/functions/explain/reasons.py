@@ -37,9 +37,11 @@ class _Evidence:
     def strongest(self, ids: Array, attributes: list[Attribute], most: int) -> Array:
         """[row, place]: the columns, and then -1."""
         clusters = np.searchsorted(self._ids[:-1], ids)
-        scores = np.empty((len(ids), len(attributes)))
+        scores = np.empty((len(attributes), len(ids)), np.float32)
         for at, attribute in enumerate(_by_name(attributes)):
-            scores[:, at] = self._tables[at][clusters, bins_by(self._marks[at], attribute)]
+            table, bins = self._tables[at], bins_by(self._marks[at], attribute)
+            scores[at] = table.take(clusters * table.shape[1] + bins)
+        scores = np.ascontiguousarray(scores.T)
         scores[self._ids[clusters] != ids] = 0  # a cluster that weighs nothing
         columns, rows = np.empty((len(ids), most), np.int16), np.arange(len(ids))
         for place in range(most):

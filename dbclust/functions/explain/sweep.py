@@ -39,9 +39,7 @@ _USUAL_KS = range(2, 11)
 _ROWS_FOR_A_THIRD_REFIT = 20_000
 _REFITTED_SHARE, _MIN_REFITTED_ROWS = 0.15, 800
 _SILHOUETTE_ROWS = 1_000  # every k is scored on the same rows, so few tell them apart
-_OTHER_K = (
-    1.5  # times as many or as few clusters, and at least two more or fewer, is very different
-)
+_OTHER_K = 1.5  # times as many or as few clusters is very different, unless that is just one
 _SAME_PARTITION = 0.9  # adjusted Rand index: above it, a different k only adds or drops crumbs
 
 
