@@ -67,6 +67,9 @@ def test_rows_skipped_for_a_gap_follow_the_same_rules(con, customers):
     con.execute("UPDATE customers SET age = NULL WHERE id < 7")
     dbclust.cluster_assign(con, "m", "customers")
     assert labelled(con) == 600
+    dbclust.kmeans(con, "customers", 2, missing="skip", model="other", label_column="other")
+    with pytest.raises(dbclust.DbclustError, match="on 7 rows with missing values"):
+        dbclust.cluster_assign(con, "other", "customers")
     found = dbclust.kmeans(con, "customers", 3, missing="skip")
     assert "cleared the earlier labels of 7 rows with missing values" in found.notes
     assert labelled(con) == 593

@@ -87,7 +87,7 @@ def test_descriptions_say_what_sets_each_cluster_apart(con, customers):
     expected = [
         "plan Basic, early signup, low spend",
         "plan Gold, high spend",
-        "plan Silver, very recent signup, mid spend",
+        "plan Silver, recent signup, mid spend",
     ]
     found = dbclust.kmeans(con, "customers", 3, model="m")
     assert found.summary["description"].to_pylist() == expected
@@ -131,6 +131,18 @@ def test_align_to_a_model_keeps_k_and_names_what_changed(con, customers):
     shrunk = dbclust.kmeans(con, pa.table(segments(seed=1, shares=(0.6, 0.4))[0]), align_to="m")
     assert "cluster 3 appeared, earlier cluster 2 (retired) vanished" in shrunk.notes
     assert shrunk.summary["name"].to_pylist() == ["young", "rich", None]
+
+
+def test_align_to_tells_a_model_from_a_column_of_its_name(con, customers):
+    dbclust.kmeans(con, "customers", 3, model="age")
+    again = dbclust.kmeans(con, "customers", align_to="age", model="age", replace_model=True)
+    assert "age" in again.model.column_names
+    assert "kept k = 3" in again.notes
+    dbclust.kmeans(con, "customers", 2, model="cluster")
+    assert dbclust.kmeans(con, "customers", align_to="cluster").k == 2
+    dbclust.kmeans(con, "customers", 3, model="id")
+    with pytest.raises(dbclust.DbclustError, match="both a stored model and a column"):
+        dbclust.kmeans(con, "customers", align_to="id")
 
 
 def test_unseen_levels_are_counted(con, customers):

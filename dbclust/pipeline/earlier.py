@@ -62,14 +62,24 @@ def segmentation_for(model: Model | None, key: GroupKey) -> Segmentation | None:
 
 
 def aligned_model(call: Call) -> Model | None:
-    """The model that `align_to` names, unless a column has that name."""
-    name = call.settings[ALIGN_TO]
-    if not name or call.source.find(name):
+    """The model that `align_to` names, unless it means a column."""
+    if not (name := call.settings[ALIGN_TO]):
         return None
-    if not (model := call.models.find(name)):
+    column = call.source.find(name)
+    model = call.models.find(name)
+    if not (model or column):
         raise DbclustError(
             f"align_to names {name!r}, which is neither a column of {call.source.name} nor a "
             "stored model. See cluster_models() for the models."
+        )
+    if not model:
+        return None
+    if column and not _is_model_meant(model, column, call.settings):
+        if column.is_ours:
+            return None
+        raise DbclustError(
+            f"align_to names {name!r}, which is both a stored model and a column of "
+            f"{call.source.name}. Rename the column, or import the model under another name."
         )
     if model.is_grouped and not _have_same_groups(model.settings, call.settings):
         raise DbclustError(
@@ -77,6 +87,13 @@ def aligned_model(call: Call) -> Model | None:
             f"group_by := {model.settings[GROUP_BY]}."
         )
     return model
+
+
+def _is_model_meant(model: Model, namesake: Column, settings: Settings) -> bool:
+    """If it wrote the column, was fitted on it, or is being replaced."""
+    made = provenance_of(namesake)
+    wrote_it = made is not None and made.fit_id == model.fit_id
+    return wrote_it or namesake.name in model.column_names or model.name == settings[MODEL]
 
 
 def earlier_runs(

@@ -20,50 +20,51 @@ _WORDS = re.compile(r"""(?:--|\$|[eE]').*|'[^']*'|"[^"]*"|\w+|\S""", re.DOTALL)
 @dataclass(frozen=True)
 class ExistingLabels:
     source: Source  # as the filter narrows it
-    column: Column | None
-    outside: int  # labelled rows that the filter leaves out
-    are_kept: bool
+    column: Column | None = None
+    outside: int = 0  # labelled rows that the filter leaves out
+    are_kept: bool = False
+    may_be_cleared: bool = True
 
     @classmethod
     def checked(cls, source: Source, settings: Settings, fit_id: str | None = None) -> Self:
-        """Refuses a call that would erase labels unasked. `fit_id` is that of an assigned model."""
+        """Refuses a filter that would erase labels unasked. `fit_id` is an assigned model's."""
         column = source.find(settings[LABEL_COLUMN])
         if not column:
-            return cls(source, None, 0, False)
+            return cls(source)
         made, outside = provenance_of(column), 0
         if settings[FILTER]:
             outside = _labelled(column, f"(FROM {source.relation} WHERE NOT chosen)", source)
         are_kept = bool(fit_id and made and made.fit_id == fit_id)
-        is_refit = not fit_id and made and _is_same(made.settings[FILTER], settings[FILTER])
-        if outside and not (are_kept or is_refit or settings[OVERWRITE]):
-            raise DbclustError(
-                f"Column {column.name!r} has labels from another fit on {outside:,} rows outside "
-                "this filter, and a column cannot mix the ids of two fits. Write to another "
-                "label_column, fit all parts in one call with group_by, or pass overwrite := true "
-                "to clear those labels."
-            )
-        return cls(source, column, outside, are_kept)
-
-    def left_out(self, narrowed: Source) -> int:
-        """The labelled rows outside the filter, and those that missing := 'skip' leaves out."""
-        if not self.column or narrowed.relation == self.source.relation:
-            return self.outside
-        inside, relabelled = (
-            _labelled(self.column, each.rows, each) for each in (self.source, narrowed)
+        is_refit = not fit_id and _is_same(
+            made.settings[FILTER] if made else None, settings[FILTER]
         )
-        return self.outside + inside - relabelled
+        existing = cls(source, column, outside, are_kept, is_refit or settings[OVERWRITE])
+        existing.cleared(source)
+        return existing
 
-    def cleared(self, narrowed: Source) -> int:
-        return 0 if self.are_kept else self.left_out(narrowed)
+    def cleared(self, narrowed: Source) -> dict[str, int]:
+        """By cause, the labels that become NULL when `narrowed` is labelled; or a refusal."""
+        if not self.column or self.are_kept:
+            return {}
+        skipped = 0
+        if narrowed.relation != self.source.relation:
+            skipped = _labelled(self.column, self.source.rows, self.source)
+            skipped -= _labelled(self.column, narrowed.rows, narrowed)
+        causes = {"outside the filter": self.outside, "with missing values": skipped}
+        cleared = {cause: rows for cause, rows in causes.items() if rows}
+        if cleared and not self.may_be_cleared:
+            rows = " and ".join(f"{rows:,} rows {cause}" for cause, rows in cleared.items())
+            raise DbclustError(
+                f"Column {self.column.name!r} has labels from another fit on {rows}, and a column "
+                "cannot mix the ids of two fits. Write to another label_column, fit all parts in "
+                "one call with group_by, or pass overwrite := true to clear those labels."
+            )
+        return cleared
 
     def notes(self, narrowed: Source) -> list[str]:
-        cleared = self.cleared(narrowed)
-        outside = self.outside if cleared else 0
-        causes = {"outside the filter": outside, "with missing values": cleared - outside}
         return [
             f"cleared the earlier labels of {rows:,} rows {cause}"
-            for cause, rows in causes.items()
-            if rows
+            for cause, rows in self.cleared(narrowed).items()
         ]
 
 

@@ -55,7 +55,8 @@ def number_clusters(weights: Array, earlier: list[Predecessor]) -> Numbering:
         if not told and (predecessor.is_asked_for or any(predecessor.names.values())):
             told = predecessor, heirs
     unused = (number for number in count() if number not in (taken or ()))
-    for cluster in np.argsort(-weights, kind="stable").tolist():
+    shares = (weights / (weights.sum() or 1)).round(12)  # so that no unit of weight breaks a tie
+    for cluster in np.argsort(-shares, kind="stable").tolist():
         if cluster not in ids:
             ids[cluster] = next(unused)
     return Numbering(

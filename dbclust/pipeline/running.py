@@ -7,7 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 
 from ..core.errors import listed
-from ..core.options import GROUP_BY, MODEL
+from ..core.options import ALIGN_TO, GROUP_BY, MODEL
 from ..features.groups import GroupKey, group_columns, group_key_sql, group_text
 from ..features.roles import Survey
 from ..methods.method import Method
@@ -42,7 +42,7 @@ def fit_and_label(
     """`label` makes a pass over all rows: one, unless that shows a cluster under `min_size`."""
     settings, work = call.settings, call.session.work
     aligned = aligned_model(call)
-    found = survey_for_fit(call.source, settings)
+    found = survey_for_fit(call.source, settings | ({ALIGN_TO: None} if aligned else {}))
     source, fitter = found.source, Fitter(method, settings, aligned)
     groups = group_columns(source, settings[GROUP_BY])
     weight_sql = found.weights.sql if found.weights else None
