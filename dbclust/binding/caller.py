@@ -18,7 +18,7 @@ class Caller:
     database: str
     search_path: str
     transaction: int
-    snapshot: int
+    began_at: int  # the transaction's start, in microseconds
     uncommitted_models: str | None
     unseen_groups: str | None
     settings: dict[str, Any]

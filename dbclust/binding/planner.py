@@ -67,7 +67,7 @@ def plan(prefix: str, name: str, arguments: str, caller_json: str) -> str:
         request, source = Request(name, given, thread), ""
         if reads_source(function):
             source, file = _readers.pop((thread, name, request.settings.required(SOURCE)))
-            request = _with_source(host, request, file)
+            request = _with_source(host, caller, request, file)
         request = replace(request, groups=_groups(host, caller, request))
         cancel_jobs_on_ctrl_c()
         statement = Plan(request, prefix, source)
@@ -105,18 +105,28 @@ def _find_reader(host: Host, settings: Settings) -> tuple[str, FileQuery | None]
     return f"FROM {quote(*parts)}", None
 
 
-def _with_source(host: Host, request: Request, file: FileQuery | None) -> Request:
+def _with_source(host: Host, caller: Caller, request: Request, file: FileQuery | None) -> Request:
     fields: Any = host.cursor().con.sqltype(_row_types.pop(request.thread)).children
     names, types = zip(*fields[:-1], strict=True)
+    has_row_ids = str(fields[-1][1]) == "BIGINT" and "rowid" not in map(fold_name, names)
     # Cells are read from a copy that never changes. Another file could between two reads.
     is_read_once = request.function.effect is Effect.REPORT and not request.settings[FILTER]
     may_open = file and (is_read_once or file.has_decimal_points is not None)
     return replace(
         request,
         columns=describe_columns(names, types, None),
-        is_table=str(fields[-1][1]) == "BIGINT" and "rowid" not in map(fold_name, names),
+        is_table=has_row_ids and _is_native(host, caller, request.settings.required(SOURCE)),
         file=file if may_open else None,
     )
+
+
+def _is_native(host: Host, caller: Caller, name: str) -> bool:
+    """Another engine's table may have a `rowid` too, but it neither orders nor repeats its rows."""
+    if not host.cursor().rows("SELECT 1 FROM duckdb_databases() WHERE type <> 'duckdb'"):
+        return True
+    with _session(host, caller) as session:
+        entry = look_up(session, name)
+    return bool(entry and entry.is_native_table)
 
 
 def _groups(host: Host, caller: Caller, request: Request) -> Groups:

@@ -8,6 +8,7 @@ whose statement has not touched that database yet, sees the new value.
 import threading
 
 from ..core.executor import Executor
+from ..core.query import template
 from .caller import Caller
 
 DATABASE = "dbclust_probe"
@@ -38,8 +39,13 @@ class Probe:
                 self._attach()  # it was detached, and says nothing of this statement
                 return "false"
             count = self._side.value(f"FROM {_COUNTER}")
-        return (
-            f"({CAN_PROBE} AND (SELECT n >= {count} FROM {_COUNTER}) "
-            f"AND txid_current() = {caller.snapshot} "
-            f"AND {caller.transaction} > {self._attached_at})"
+        if caller.transaction <= self._attached_at:
+            return "false"
+        return template(
+            "is_autocommit",
+            can_probe=CAN_PROBE,
+            counter=_COUNTER,
+            count=count,
+            transaction=caller.transaction,
+            began_at=caller.began_at,
         )

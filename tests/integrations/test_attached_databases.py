@@ -48,3 +48,9 @@ def test_writing_is_refused(con, attached):
     with pytest.raises(dbclust.DbclustError, match=message):
         dbclust.dpcm(con, TABLE)
     assert column_names(con, TABLE) == list(COLUMNS)
+
+
+def test_the_attached_database_may_be_the_current_one(con, attached):
+    con.execute("USE other")
+    assert same_partition(column(con, "kmeans_labels('dbclust_test', 3)"), SEGMENT)
+    assert same_partition(dbclust.kmeans(con, "dbclust_test", 3, write=False).labels, SEGMENT)
