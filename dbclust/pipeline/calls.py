@@ -15,15 +15,12 @@ from ..core.output import Output
 from ..core.session import Session
 from ..core.settings import Option, Settings
 from ..core.work import POLL_SECONDS
-from ..models import model
+from ..models.model import GROUP as GROUP
 from ..models.store import ModelStore
 from ..source.names import fold_name, split_name
 from ..source.relation import Column, Source
 
 LABEL = "cluster"
-# In the `Output` of a function that is `by_group`: each row's group, as the list of its columns'
-# values as text. It is not declared in `columns`, and may be absent when there are no groups.
-GROUP = model.GROUP
 
 
 class Effect(Enum):
