@@ -17,8 +17,7 @@ from ..features.sample import Sample
 from ..methods.dpcm.options import CENTRE_OPTIONS
 from ..methods.method import Assigner, Fit, Method
 from ..models.assigning import LazyAssigner
-from ..source.relation import Source
-from .preparing import Prepared, prepare
+from .preparing import Prepared
 
 _STABLE = 0.9  # adjusted Rand index
 _QUICK_ROWS = 3_000  # a partition that so few rows find again needs no larger test
@@ -101,18 +100,6 @@ def fit_prepared(method: Method, prepared: Prepared, settings: Settings, work: W
     return Fitted(method, settings, prepared, method.fit(prepared.rows, settings, work))
 
 
-def fit_source(method: Method, source: Source, settings: Settings) -> tuple[Fitted, Source]:
-    """One plain fit, and the source narrowed to the rows that take part."""
-    prepared, narrowed = prepare(method, source, settings)
-    return fit_prepared(method, prepared, settings, source.session.work), narrowed
-
-
-def refit_labels(method: Method, part: Rows, rows: Rows, settings: Settings, work: Work) -> Array:
-    """The labels that a fit on `part` gives `rows`."""
-    assign = method.assigner(method.fit(part, settings, work).arrays, rows.space)
-    return assign(rows.numbers, rows.codes).labels
-
-
 def sampling_notes(fitted: Fitted, fitted_rows: Rows, work: Work) -> list[str]:
     """`fitted_rows` are those that the method was given."""
     if not fitted.rows.is_sample:
@@ -139,8 +126,9 @@ def _agreement_of_a_refit(fitted: Fitted, rows: Rows, work: Work) -> float:
     for size in [_QUICK_ROWS] * is_quick_worthwhile + [half]:
         with suppress(DbclustError):  # fewer rows may differ too little for k clusters
             part = rows.subsample(size, random)
-            other = refit_labels(fitted.method, part, judged, settings, work)
-            agreement = adjusted_rand(overlap(own, other, judged.counts))
+            refit = fitted.method.fit(part, settings, work)
+            other = fitted.method.assigner(refit.arrays, rows.space)(judged.numbers, judged.codes)
+            agreement = adjusted_rand(overlap(own, other.labels, judged.counts))
             if agreement >= _STABLE:
                 break
     return agreement
