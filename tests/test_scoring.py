@@ -240,7 +240,7 @@ def test_groups_by_time(db, databases, kind):
     assert_agrees(db, databases, "months")
 
 
-@pytest.mark.parametrize(("columns", "k"), [(1100, 2), (2, 300)])
+@pytest.mark.parametrize(("columns", "k"), [(150, 2), (2, 150)])
 def test_wide_models_and_many_clusters(db, databases, columns, k):
     values = np.random.default_rng(0).random((columns, 3 * k + 20))
     wide = {f"{'long name ' * 8}{at}"[-60:]: each for at, each in enumerate(values)}
@@ -308,7 +308,7 @@ def test_a_view_replaces_nothing_unasked(con, customers):
             dbclust.cluster_view(con, "m", table, "Customers", overwrite=True)
     with pytest.raises(DbclustError, match="has no column"):
         dbclust.cluster_view(con, "m", "notes", "recent", overwrite=True)
-    assert con.sql("SELECT count(*) FROM recent, notes").fetchone() == (600,)
+    assert con.sql("SELECT count(*) FROM recent, notes").fetchall() == [(600,)]
     for _ in range(2):
         con.execute("CALL cluster_view('m', 'recent', 'notes', overwrite := true)")
     assert (

@@ -117,7 +117,7 @@ class Choice(NamedTuple):
                     points.amounts[:, places[group]] if group in places else 0
                     for _, places in self.amounts
                 ]
-                reach = [points.reach] if has_reach else []
+                reach = [] if points.reach is None else [points.reach]
                 parts.append(np.column_stack(np.broadcast_arrays(*head, *cells, *own, *reach)))
         whole = ["in_group", "in_order", "label", *(f"{each.column}_at" for each in self.levels)]
         names = [*whole, *(f"{each.column}_at" for each in self.amounts), *["reach"] * has_reach]

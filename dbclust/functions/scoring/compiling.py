@@ -52,7 +52,9 @@ def model_sql(
     clusters = [each.ids.argsort().argsort() + at for each, at in zip(groups, starts, strict=False)]
     choice = Choice(query, forms, clusters, terms.amounts(), terms.levels()).sql()
     conditions = [f"{query.group} IS NOT NULL"] if query.group else []
-    conditions += terms.presence() if encodings[0].skips_missing else []
+    if encodings[0].skips_missing:
+        is_whole = case([(every(terms.presence()), "1")], "0")
+        conditions.append(f"{query.add('checked', '', 'is whole', is_whole)} = 1")
     query.add("chosen", "", "choice", case([(every(conditions), choice)]) if conditions else choice)
     order = np.concatenate(clusters).argsort()
     names = [name for each in groups for name in each.names]

@@ -82,7 +82,7 @@ def pieces_of(axis: Axis, amount: Amount | Mass) -> Pieces:
         return np.interp(scaled, *amount.curve) if amount.curve else scaled - amount.origin
 
     number, spans = axis.number, [axis.span(mass) for mass in amount.masses]
-    bends = number.unscaled(amount.curve[0]) if amount.curve else []
+    bends = number.unscaled(amount.curve[0]) if amount.curve else np.empty(0)
     edges = np.unique(np.r_[axis.ends, number.knots, bends, np.ravel(spans)].clip(*axis.ends))
     starts, stops = np.r_[-np.inf, edges], np.r_[edges, np.inf]
     slopes = np.r_[0, np.diff(height(number.scaled(edges))) / np.diff(edges), 0]

@@ -1,7 +1,7 @@
 """Each method's stored arrays, restated in the two forms that become SQL: scores and points."""
 
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import NamedTuple, SupportsInt
 
 import numpy as np
 
@@ -91,9 +91,9 @@ def form_of(arrays: Arrays, space: Space, k: int) -> Form:
     return _summary(arrays) if "marks" in arrays else _prototypes(arrays, space, k)
 
 
-def _pooled(space: Space, column: int, cells: int) -> Levels:
+def _pooled(space: Space, column: SupportsInt, cells: int) -> Levels:
     """The last cell takes all the rarer levels."""
-    return Levels(int(column), np.minimum(np.arange(space.levels[column]) + 1, cells))
+    return Levels(int(column), np.minimum(np.arange(space.levels[int(column)]) + 1, cells))
 
 
 def _each_level(space: Space) -> list[Levels]:

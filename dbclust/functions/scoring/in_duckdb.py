@@ -64,12 +64,12 @@ class DuckDB(ListDialect):
         items = f"CAST({column} AS DOUBLE[])"
         is_whole = f"len({items}) = {length} AND list_aggregate({items}, 'count') = {length}"
         is_finite = f"isfinite(list_aggregate({items}, 'sum'))"
-        # A copy: list_inner_product refuses a NULL even in the rows that the CASE leaves out.
-        copy = f"list_transform({items}, lambda {_ITEM}: coalesce({_ITEM}, 0))"
-        return case([(f"{is_whole} AND {is_finite}", copy)])
+        # A copy: a CASE leaves NULLs between its lists, which list_inner_product refuses.
+        whole = case([(f"{is_whole} AND {is_finite}", items)])
+        return f"list_transform({whole}, lambda {_ITEM}: coalesce({_ITEM}, 0))"
 
     def dot(self, first: str, second: str) -> str:
-        return f"CASE WHEN {first} IS NOT NULL THEN list_inner_product({first}, {second}) END"
+        return f"list_inner_product({first}, {second})"
 
     def distinct(self, texts: str, cell: Callable[[str], str]) -> str:
         return f"list_distinct(list_transform({texts}, lambda {_ITEM}: {cell(_ITEM)}))"

@@ -5,20 +5,14 @@ from collections.abc import Callable, Mapping, Sequence
 
 from ...core.query import literal
 from ...features.readings import TRAILING_ZEROS, Reading
-from ...features.spellings import _CURRENCY, _DECORATION, NUMBER_PATTERNS, SPACES
+from ...features.spellings import SEPARATORS, SIGNS, SPACES, number_shape
 from .dialect import LARGEST_DOUBLE, MAX_CASE, ListDialect, case
 from .layouts import Statement, indented, lateral
-from .text_dates import SEPARATORS, FieldReader
+from .text_dates import FIELD_MARKS, FieldReader
 
 _DAY = r"\d{4}[-/](0?[1-9]|1[0-2])[-/](0?[1-9]|[12]\d|3[01])"
 _CLOCK = r"([01]?\d|2[0-4]):[0-5]\d(:[0-5]\d(\.\d*)?)?"
 _ZONE = r" ?(z|utc|[+-]\d\d(:?\d\d)?)"
-SIGNS = f"^{_CURRENCY} | {_CURRENCY}$|{_DECORATION}"
-
-
-def number_shape(decimal: str, group: str) -> str:
-    whole = f"[0-9]*|[1-9][0-9]{{0,2}}([{group}][0-9]{{2,3}})*[{group}][0-9]{{3}}"
-    return f"[+-]?({whole})([{decimal}][0-9]*)?(e[+-]?[0-9]+)?"
 
 
 class Postgres(FieldReader, ListDialect):
@@ -74,8 +68,8 @@ class Postgres(FieldReader, ListDialect):
 
     def parsed_value(self, reading: Reading, column: str) -> str:
         key, pattern = self.folded(self.text(column), False), reading.pattern or ""
-        if pattern in NUMBER_PATTERNS:
-            number = self._figure(key, *(".," if pattern == "point" else ",."))
+        if pattern in SEPARATORS:
+            number = self._figure(key, *SEPARATORS[pattern])
             return f"{number} - ({reading.origin})" if reading.origin else number
         if pattern == "truth":
             return self.double(self.truth(key))
@@ -116,7 +110,7 @@ class Postgres(FieldReader, ListDialect):
         return f"regexp_replace({key}, {self._regex(TRAILING_ZEROS)}, {groups})"
 
     def fields(self, key: str) -> str:
-        return f"regexp_split_to_array({key}, '[{SEPARATORS}]+')"
+        return f"regexp_split_to_array({key}, '[{FIELD_MARKS}]+')"
 
     def field(self, place: int) -> str:
         return f"v[{place + 1}]"

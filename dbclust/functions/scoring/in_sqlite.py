@@ -7,10 +7,10 @@ from string import ascii_lowercase
 
 from ...core.query import literal
 from ...features.readings import Reading
-from ...features.spellings import NUMBER_PATTERNS
+from ...features.spellings import SEPARATORS
 from .dialect import LARGEST_DOUBLE, MAX_CASE, case, coalesce
 from .layouts import FOUND, PREFIX, Constants, Statement, indented, nested
-from .text_dates import SEPARATORS, FieldReader
+from .text_dates import FIELD_MARKS, FieldReader
 
 _MAX_ARGUMENTS = 100  # of a function; the limit is 127
 _SPACES = [9, 10, 12, 13, 0xA0, *range(0x2000, 0x200B), 0x202F, 0x3000]  # `spellings.SPACES`
@@ -94,8 +94,8 @@ class SQLite(FieldReader):
 
     def parsed_value(self, reading: Reading, column: str) -> str:
         key, pattern = f"lower(trim({column}))", reading.pattern or ""
-        if pattern in NUMBER_PATTERNS:
-            number = self._figure(column, *(".," if pattern == "point" else ",."))
+        if pattern in SEPARATORS:
+            number = self._figure(column, *SEPARATORS[pattern])
             return f"{number} - ({reading.origin})" if reading.origin else number
         if pattern == "truth":
             return self.double(self.truth(key))
@@ -142,7 +142,7 @@ class SQLite(FieldReader):
 
     def fields(self, key: str) -> str:
         spaced = f"replace({key}, ', ', ' ')"
-        for mark in SEPARATORS.strip():
+        for mark in FIELD_MARKS.strip():
             spaced = f"replace({spaced}, '{mark}', ' ')"
         return f"""'[' || replace(json_quote(replace({spaced}, '  ', ' ')), ' ', '","') || ']'"""
 

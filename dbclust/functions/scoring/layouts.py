@@ -13,7 +13,8 @@ SOURCE = "dbc_row"
 CHOICE = f"{PREFIX}choice"  # the one column of the last step
 FOUND = f"{PREFIX}found"  # where `nested` holds it
 _INDENT = "    "
-_MAX_POSTGRES_COLUMNS = 1_600
+# PostgreSQL may cache a lateral step by each mention of an outer column, and fails at 1,664.
+_MAX_MENTIONS, _COLUMNS_PER_JOIN = 1_600, 150
 _MAX_SQLITE_COLUMNS = 2_000
 
 
@@ -73,6 +74,10 @@ def select(items: Iterable[str]) -> str:
     return "SELECT" + indented("\n" + ",\n".join(items))
 
 
+def _names_in(expressions: Iterable[str]) -> list[str]:
+    return re.findall(rf"{PREFIX}\w+", " ".join(expressions))
+
+
 def _with(tables: Iterable[str]) -> str:
     joined = ",\n".join(tables)
     return f"WITH {joined}\n" if joined else ""
@@ -96,13 +101,18 @@ def chained(statement: Statement, hides_old_labels: bool) -> str:
 
 def lateral(statement: Statement, barrier: str) -> str:
     """Each step is joined to its row. `barrier` stops a planner from copying it into the next."""
-    joins = []
+    joins: list[str] = []
+    working: set[str] = set()
     for step in statement.steps:
         columns = iter(step.columns.items())
-        while part := dict(islice(columns, _MAX_POSTGRES_COLUMNS)):
+        while part := dict(islice(columns, _COLUMNS_PER_JOIN)):
             name = f"{PREFIX}{step.name}" + (f"_{len(joins)}" if part != step.columns else "")
-            own = step._replace(columns=part).sql(last=barrier)
+            mentions = [each for each in _names_in(part.values()) if each in working]
+            once = f"FROM (SELECT {', '.join(dict.fromkeys(mentions))} {barrier}) AS given "
+            rest = once * (len(mentions) > _MAX_MENTIONS) + barrier
+            own = step._replace(columns=part).sql(last=rest)
             joins.append(f"CROSS JOIN LATERAL {own} AS {name}")
+        working.update(step.columns)
     shown = select([*statement.own_columns, *statement.result_columns])
     tables = _with(each.sql() for each in statement.constants)
     return "\n".join([tables + shown, statement.source, *joins])
@@ -130,7 +140,7 @@ def _passed_on(steps: list[Step]) -> list[list[str]]:
     passed, wanted = [], set[str]()
     for at, step in reversed(list(enumerate(steps))):
         passed.append([name for each in steps[:at] for name in each.columns if name in wanted])
-        wanted.update(re.findall(rf"{PREFIX}\w+", " ".join(step.columns.values())))
+        wanted.update(_names_in(step.columns.values()))
         if len(passed[-1]) + len(step.columns) > _MAX_SQLITE_COLUMNS:
             raise DbclustError(
                 f"This model needs more than the {_MAX_SQLITE_COLUMNS:,} columns that SQLite "

@@ -17,6 +17,7 @@ _STEPS = {
     "group_values": "the number of each group column's value",
     "grouped": "the row's group; NULL if the fit never saw it",
     "coded": "levels as numbers (1 is unseen), logarithms, and directions",
+    "checked": "whether the row has no gap",
     "summed": "each list as a point",
     "measured": "the length of each point",
     "projected": "each point on its principal axes",

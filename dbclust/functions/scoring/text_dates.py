@@ -5,7 +5,7 @@ from abc import abstractmethod
 
 from .dialect import Dialect, case
 
-SEPARATORS = "-/.:, "
+FIELD_MARKS = "-/.:, "
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _RANGES = {"Y": (1000, 9999), "y": (0, 99), "m": (1, 12), "d": (1, 31)}
 _RANGES |= {"H": (0, 24), "I": (1, 12), "M": (0, 59), "S": (0, 59)}
