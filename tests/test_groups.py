@@ -91,6 +91,18 @@ def test_a_grouped_model_is_named_moved_and_assigned(con, shops, tmp_path):
     assert len(dbclust.cluster_predict(con, "copy", "t", filter="region = 'west'")) == 904
 
 
+def test_whole_batches_of_an_unseen_group_leave_the_other_rows_in_place(con):
+    con.execute("CREATE TABLE t AS SELECT 'known' AS g, range % 10 AS x FROM range(50)")
+    dbclust.kmeans(con, "t", 2, group_by=["g"], model="m")
+    expected = dbclust.cluster_predict(con, "m", "t")["distance"]
+    con.execute(
+        "CREATE TABLE u AS SELECT 'new' AS g, 1 AS x FROM range(70000) UNION ALL SELECT g, x FROM t"
+    )
+    found = dbclust.cluster_predict(con, "m", "u")["distance"]
+    assert found.null_count == 70_000
+    assert found.drop_null() == expected
+
+
 def test_drift_is_judged_within_each_group(con, shops):
     dbclust.kmeans(con, "t", 3, group_by=["region"], model="m")
     con.execute("UPDATE t SET age = age + 4 WHERE region = 'south'")

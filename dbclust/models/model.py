@@ -16,7 +16,7 @@ from ..features.groups import GroupKey
 from ..methods.method import Arrays, Method
 from .segmentation import Segmentation
 
-GROUP = "dbclust_group"  # see `pipeline.calls.GROUP`
+GROUP = "dbclust_group"  # in a result: each row's group, as the list of its key
 SUMMARY_COLUMNS = {
     "cluster": "INTEGER",
     "size": "BIGINT",

@@ -53,7 +53,9 @@ class Fitter:
         with work.stage("sample"):
             group_sql = group_keys_sql(source, settings[GROUP_BY])
             drawn = draw_group_samples(found, group_sql, settings[SAMPLE], settings[SEED])
-            groups = [_Group(key, own, sample, row_counts[key]) for key, own, sample in drawn]
+            groups = [
+                _Group(key, own, sample, row_counts.get(key, 1)) for key, own, sample in drawn
+            ]
         inline = replace(source, session=Session(source.session.con, InlineWork(work)))
         small = [
             group._replace(found=replace(group.found, source=inline))
@@ -65,7 +67,8 @@ class Fitter:
         fits.update([self._fit_group(group) for group in groups if group.key not in fits])
         if all(fit.failure for fit in fits.values()):  # the options are at fault, not the rows
             raise DbclustError(fits[groups[0].key].failure)
-        return {key: fits[key] for key in row_counts}
+        # The two queries can differ in their groups under a filter that calls random().
+        return {key: fits[key] for key in row_counts if key in fits} | fits
 
     def _fit_group(self, group: _Group) -> tuple[GroupKey, Fitted]:
         key, found, sample, row_count = group

@@ -78,9 +78,8 @@ def fit_and_label(
 
 
 def _shared_notes(found: Survey, aligned: Model | None, keys: Collection[GroupKey]) -> list[str]:
-    notes = [
-        note for note in found.notes if not note.startswith("filled")
-    ]  # each group has its own
+    # Each group counts its own gaps.
+    notes = [note for note in found.notes if not note.startswith("filled")]
     if aligned and aligned.is_grouped and (gone := aligned.segmentations.keys() - set(keys)):
         notes.append(f"groups that vanished: {listed(sorted(map(group_text, gone)))}")
     return notes

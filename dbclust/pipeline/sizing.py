@@ -32,9 +32,8 @@ class LeastSize:
         return cls(asked) if (asked := settings[MIN_SIZE]) else None
 
     def share(self, row_count: int) -> float:
-        return (
-            max(self.asked if self.asked < 1 else self.asked / row_count, self.raised_to) * _SLACK
-        )
+        asked = self.asked if self.asked < 1 else self.asked / row_count
+        return max(asked, self.raised_to) * _SLACK
 
     def most_clusters(self, row_count: int) -> int:
         return max(int(1 / self.share(row_count)), 1)

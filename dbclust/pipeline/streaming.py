@@ -68,18 +68,19 @@ class Gathered:
     def __init__(self) -> None:
         self._keys: list[Keys] = []
         self._chosen: list[Array] = [np.empty(0, bool)]
-        self._parts: dict[str, list[Array]] = {}
+        self._values: list[dict[str, Array]] = []
 
     def add(self, keys: Keys, chosen: Array, values: dict[str, Array]) -> None:
         self._keys += [keys] if len(keys) else []
         self._chosen.append(chosen)
-        for name, part in values.items():
-            self._parts.setdefault(name, []).append(part)
+        self._values.append(values)
 
     def finish(self) -> tuple[Array, dict[str, Array]]:
         """Per source row its place among the rows that took part, or -1; and those rows' values."""
         chosen = np.concatenate(self._chosen)
-        values = {name: _joined(parts) for name, parts in self._parts.items()}
+        names = dict.fromkeys(name for each in self._values for name in each)
+        values = {name: self._joined(name) for name in names}
+        self._values = [values]  # so that the pieces are freed
         if not self._is_in_order():
             keys = np.concatenate([key_array(each) for each in self._keys])
             order = np.argsort(keys[chosen])
@@ -89,6 +90,17 @@ class Gathered:
             return np.arange(len(chosen), dtype=np.int32), values
         return np.where(chosen, np.cumsum(chosen, dtype=np.int32) - 1, -1), values
 
+    def _joined(self, name: str) -> Array:
+        """With zeros for a batch that lacks it, as one does whose groups do not give it."""
+        like = next(each[name] for each in self._values if name in each)
+
+        def zeros(values: dict[str, Array]) -> Array:
+            return np.zeros((len(next(iter(values.values()))), *like.shape[1:]), like.dtype)
+
+        return np.concatenate(
+            [each[name] if name in each else zeros(each) for each in self._values]
+        )
+
     def _is_in_order(self) -> bool:
         last = -1
         for keys in self._keys:
@@ -96,8 +108,3 @@ class Gathered:
                 return False
             last = keys[-1]
         return True
-
-
-def _joined(parts: list[Array]) -> Array:
-    parts[:] = [np.concatenate(parts)]  # so that the pieces are freed
-    return parts[0]
