@@ -107,20 +107,24 @@ def test_sql_python_and_the_command_line_give_the_same_page(tmp_path, options):
         assert other.splitlines() == first.splitlines()
 
 
-@pytest.mark.parametrize("shape", ["uniform", "normal", "categories"])
+@pytest.mark.parametrize("shape", ["uniform", "normal", "categories", "wide", "ratings"])
 def test_slices_of_one_population_are_not_called_real(shape):
     random = np.random.default_rng(1)
     draw = random.random if shape == "uniform" else random.standard_normal
-    columns = {name: draw(1500) for name in "xy"}
+    columns = {f"x{at}": draw(1500) for at in range(60 if shape == "wide" else 2)}
+    if shape == "ratings":
+        columns = {name: random.integers(1, 6, 1500) for name in "xy"}
     if shape == "categories":
         columns |= {name: random.choice(list("pqr"), 1500) for name in "ab"}
-    assert verdict_on(columns, 4).startswith("No natural segments were found")
+    assert verdict_on(columns, 12 if shape == "wide" else 4).startswith(
+        "No natural segments were found"
+    )
 
 
 def test_real_segments_that_are_cut_in_pieces_are_flagged():
     verdict = verdict_on(segments(900)[0], 9)
     assert verdict.startswith("Only some borders between these 9 segments are real")
-    assert "3 distinct kinds" in verdict
+    assert "about 3 kinds" in verdict
 
 
 def test_a_lacking_level_and_a_shared_median_are_told_as_they_are(con, tmp_path):
@@ -177,8 +181,13 @@ def test_every_kind_of_column_is_described(con, tmp_path):
 
 @pytest.mark.parametrize(
     ("columns", "k"),
-    [({"x": [1.0, 2.0, 3.0]}, 1), ({"x": ["a", "b", "a"]}, 2), ({"x": np.arange(150.0) ** 2}, 50)],
-    ids=["one segment", "one category", "fifty segments"],
+    [
+        ({"x": [1.0, 2.0, 3.0]}, 1),
+        ({"x": ["a", "b", "a"]}, 2),
+        ({"x": [[1.0, 0.0], [0.0, 1.0], [0.1, 1.0]]}, 2),
+        ({"x": np.arange(150.0) ** 2}, 50),
+    ],
+    ids=["one segment", "one category", "one vector", "fifty segments"],
 )
 def test_extreme_fits_list_every_segment(columns, k):
     result = dbclust.kprototypes(None, pa.table(columns), k, columns=["x"])

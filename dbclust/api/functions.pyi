@@ -2454,6 +2454,8 @@ def cluster_compare(
     old: str,
     new: str,
     *,
+    group_by: Sequence[str] | None = None,
+    row_weight: str | None = None,
     filter: str | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
@@ -2471,6 +2473,10 @@ def cluster_compare(
         The earlier label column.
     new
         The later label column.
+    group_by
+        Cluster within each group of these columns' values.
+    row_weight
+        A column that says how much each row counts.
     filter
         A SQL predicate; the other rows take no part.
     encoding

@@ -14,6 +14,7 @@ from ...functions.explain.profile import profile
 from ...functions.report.colours import cluster_colour
 from ...functions.report.comparison import Line, feature_lines
 from ...functions.report.projection import project
+from ...functions.report.scatter import badge_rows
 from ...methods.dpcm.centres import by_gamma
 from ...methods.dpcm.declaration import DPCM
 from ...methods.dpcm.graph import DecisionGraph
@@ -78,6 +79,10 @@ def _profile(labelled: LabelledRows) -> Panel:
     tallest = max(map(line_count, [*names, *(text for row in texts for text in row)]), default=1)
 
     def draw(axes: Axes) -> None:
+        if not lines:
+            axes.set_title("Vectors have no typical values to compare")
+            axes.set_axis_off()
+            return
         colours = [[*(_tint(line, each) for each in ids), to_rgb("white")] for line in lines]
         axes.imshow(np.reshape(colours, (-1, len(ids) + 1, 3)), aspect="auto", interpolation="none")
         if len(ids) <= _MAX_LABELLED:
@@ -114,9 +119,8 @@ def _map(labelled: LabelledRows) -> Panel:
         mixed = np.random.default_rng(0).permutation(len(labels))  # so that no cluster lies on top
         x, y = points[mixed].T
         axes.scatter(x, y, 10, _colours(ids[labels[mixed]]), alpha=0.6, linewidths=0)
-        present = np.unique(labels)
-        middles = np.array([_middle(points[labels == at]) for at in present])
-        _mark(axes, middles[:, 0], middles[:, 1], ids[present])
+        middles = points[badge_rows(points, ids[labels], ids.tolist())]
+        _mark(axes, middles[:, 0], middles[:, 1], ids)
         axes.set(title="Map of the rows", xlabel=wrapped(across, 60), ylabel=wrapped(up, 45))
         if kept is not None:
             axes.set(xticks=[], yticks=[], title=f"Map of the rows ({kept:.0%} of their variance)")
@@ -128,10 +132,6 @@ def _map(labelled: LabelledRows) -> Panel:
 
     legend = sum(0.07 + _LINE_INCHES * line_count(name) for name in names)
     return Panel(draw, 10, max(5, 1 + legend))
-
-
-def _middle(points: Array) -> Array:
-    return np.asarray(points[abs(points - np.median(points, axis=0)).sum(axis=1).argmin()])
 
 
 def draw(fit: Segmentation, labelled: LabelledRows, kind: str | None) -> Picture:

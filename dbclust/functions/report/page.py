@@ -1,7 +1,8 @@
 """The page: one HTML file with no script, and nothing to fetch."""
 
+import re
 from datetime import date
-from functools import cache
+from functools import cache, partial
 from pathlib import PurePath
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -18,6 +19,8 @@ from .verdict import Verdict, judge_groups
 if TYPE_CHECKING:
     from jinja2 import Template
 
+# Without a mark after it, an Arabic or Hebrew value would pull the figure that follows to its left.
+_RIGHT_TO_LEFT_END = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc](?=[:,] )")
 _MAX_CHAPTERS = 8  # each is several printed pages, and costs refits of its own
 
 
@@ -53,6 +56,7 @@ def page_template() -> "Template":
     environment.filters |= {
         "count": "{:,}".format,
         "percent": percent,
+        "in_order": partial(_RIGHT_TO_LEFT_END.sub, "\\g<0>\u200e"),
         "wording": rule_wording,
         "css_share": "{:.1%}".format,
     }
@@ -73,7 +77,7 @@ def render_page(subject: Subject, title: str | None, work: Work) -> str:
     else:
         subtitle = f"{rows} in {_counted(len(chapters[0].segments), 'segment')}"
     return template.render(
-        title=title or f"Segments of {PurePath(subject.source).name}",
+        title=title or f"Segments of {PurePath(subject.source).name}".removesuffix(" of the frame"),
         subtitle=subtitle,
         overview=_overview(group_by, parts, chapters) if len(parts) > 1 else None,
         chapters=chapters,

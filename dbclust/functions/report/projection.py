@@ -13,6 +13,7 @@ _MAX_LEVELS = 12  # rarer levels hardly turn the axes
 # The axes are turned to where the clusters differ. Spread within them counts this much, so that it
 # settles the axes that the centres leave open.
 _WITHIN = 0.2
+_JITTER = 0.015  # of an axis: enough to open a line of dots, and too little to close a gap
 _MIN_DOTS = 20  # of each cluster, so that a small one still shows
 _MIN_LOADING = 0.15  # a column with less of an axis than this is not named beside the leading one
 
@@ -30,7 +31,8 @@ def project(labelled: LabelledRows, most: int) -> Projection:
     shown, features = _drawn(rows.counts, labels, most), labelled.encoding.features
     rows, labels = rows.take(shown), labels[shown]
     if [each.kind for each in features] == ["geo"]:
-        points = _in_own_units(features[0], rows.numbers)[:, ::-1]
+        latitudes, longitudes = _in_own_units(features[0], rows.numbers).T
+        points = np.c_[_unwrapped(longitudes), latitudes]
         return Projection(points, labels, list(features[0].columns[::-1]), None)
     if [each.kind for each in features] == ["number", "number"]:
         order = np.argsort([labelled.encoding.names.index(each.name) for each in features])
@@ -48,7 +50,26 @@ def project(labelled: LabelledRows, most: int) -> Projection:
     titles = [_title(names, np.bincount(owners, axis[:-2] ** 2)) for axis in components.axes.T]
     total = table.var(axis=0).sum()
     kept = points.var(axis=0).sum() / total if total else 1.0
+    # Categories and repeats put many rows on one spot or line, which would hide how many they are.
+    repeated = repeats(labelled, rows, most)
+    points, labels = points[repeated], labels[repeated]
+    if rows.codes.size or len(repeated) > len(rows):
+        spread = _JITTER * np.maximum(np.ptp(points, axis=0), np.ptp(points) / 4)
+        points += spread * np.random.default_rng(0).standard_normal(points.shape)
     return Projection(points, labels, titles, float(kept))
+
+
+def repeats(labelled: LabelledRows, rows: Rows, most: int) -> Array:
+    """The places of some distinct `rows`, each as often as it would be among `most` drawn rows."""
+    copies = np.round(rows.counts / max(labelled.unit, labelled.sizes.sum() / most))
+    return np.repeat(np.arange(len(rows)), np.maximum(copies, 1).astype(int))
+
+
+def _unwrapped(longitudes: Array) -> Array:
+    """Cut at the widest empty stretch, and not at the date line."""
+    rising = np.sort(longitudes)
+    west = rising[np.diff(rising, prepend=rising[-1] - 360).argmax()]
+    return np.where(longitudes < west, longitudes + 360, longitudes)
 
 
 def _in_own_units(feature: Feature, numbers: Array) -> Array:

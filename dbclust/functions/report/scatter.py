@@ -34,18 +34,14 @@ class Map:
 
 def draw_map(labelled: LabelledRows, shown: list[int]) -> Map:
     points, labels, (across, up), kept = project(labelled, _MAX_DOTS)
-    pixels = np.column_stack([_fitted(points[:, 0], _WIDTH), _fitted(-points[:, 1], _HEIGHT)])
-    clouds: dict[int, Cloud] = {}
-    badges = np.empty((0, 2))
-    for cluster in shown:
-        dots = np.unique(pixels[labelled.ids[labels] == cluster], axis=0)
-        badge = _badge_place(dots, badges)
-        badges = np.vstack([badges, badge])
+    pixels, owners = _pixels(points), labelled.ids[labels]
+    clouds = {}
+    for cluster, row in zip(shown, badge_rows(points, owners, shown), strict=True):
+        dots = np.unique(pixels[owners == cluster], axis=0)
         path = "".join(f"M{x} {y}h0" for x, y in dots.tolist())
-        clouds[cluster] = Cloud(path, badge[0] / _WIDTH, badge[1] / _HEIGHT)
-    guide = "Each dot is a row, and similar rows lie close together."
-    if len(labels) < len(labelled.distinct[0]):
-        guide = "Each dot is a row of a sample, and similar rows lie close together."
+        clouds[cluster] = Cloud(path, pixels[row, 0] / _WIDTH, pixels[row, 1] / _HEIGHT)
+    sample = " of a sample" if labelled.row_counts.sum() > _MAX_DOTS else ""
+    guide = f"Each dot is a row{sample}, and similar rows lie close together."
     if kept is not None and kept < 0.95:
         guide += (
             f" The view is turned to part the segments best. It shows {kept:.0%} of how the rows "
@@ -54,14 +50,22 @@ def draw_map(labelled: LabelledRows, shown: list[int]) -> Map:
     return Map(clouds, across, up, guide, len(shown) > _MAX_LEGEND)
 
 
-def _fitted(values: Array, size: int) -> Array:
-    halves = values / 2 - values.min() / 2  # halves cannot overflow
-    shares = halves / halves.max() if halves.any() else halves + 0.5
-    return np.asarray(np.round(_MARGIN + shares * (size - 2 * _MARGIN)), int)
+def badge_rows(points: Array, owners: Array, clusters: list[int]) -> list[int]:
+    """Per cluster, a central dot that is clear of other badges. A ring's middle is not on it."""
+    pixels = _pixels(points)
+    rows: list[int] = []
+    for cluster in clusters:
+        own = np.flatnonzero(owners == cluster)
+        off_centre = np.linalg.norm(pixels[own] - np.median(pixels[own], axis=0), axis=1)
+        central = own[np.argsort(off_centre, kind="stable")[: len(own) // 2 + 1]]
+        distances = np.linalg.norm(pixels[central, None] - pixels[rows], axis=2)
+        rows.append(int(central[distances.min(axis=1, initial=_BADGE).argmax()]))
+    return rows
 
 
-def _badge_place(dots: Array, taken: Array) -> Array:
-    """The most central dot that is clear of other badges. A ring's middle is not on the ring."""
-    off_centre = np.linalg.norm(dots - np.median(dots, axis=0), axis=1)
-    clearance = np.linalg.norm(dots[:, None] - taken, axis=2).min(axis=1, initial=_BADGE)
-    return np.asarray(dots[np.lexsort((off_centre, -clearance))[0]])
+def _pixels(points: Array) -> Array:
+    halves = points * [0.5, -0.5]  # halves cannot overflow, and a screen's y runs down
+    halves -= halves.min(axis=0)
+    spans = halves.max(axis=0)
+    shares = np.where(spans > 0, halves / np.where(spans > 0, spans, 1), 0.5)
+    return np.asarray(np.round(_MARGIN + shares * (np.array([_WIDTH, _HEIGHT]) - 2 * _MARGIN)), int)

@@ -67,7 +67,7 @@ def _finding(evidence: Evidence) -> tuple[str, str, str]:
         return "poor", f"{these} are not stable", advice
     if (count := len(evidence.natural_groups)) < len(evidence.shares):
         advice = (
-            f"The rows are of {count} distinct kinds, with gaps between them. The other borders "
+            f"The rows are of about {count} kinds, with gaps between them. The other borders "
             "are convenient cuts, so rely on the large differences, or try fewer segments."
         )
         return "caution", f"Only some borders between {these.lower()} are real", advice
