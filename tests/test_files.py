@@ -254,3 +254,18 @@ def test_a_narrow_console_gets_plain_letters():
     command = [sys.executable, "-m", "dbclust", "sql", ":memory:", "SELECT 'Köln 東京' AS town"]
     shown = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
     assert "| Köln ?? |" in shown.decode("cp1252")
+
+
+def test_compile_prints_sql_that_gives_the_fits_labels(tmp_path, capsys):
+    database, model = str(tmp_path / "shop.duckdb"), str(tmp_path / "m.dbclust")
+    with duckdb.connect(database) as con:
+        create(con, "t", segments()[0])
+    fit = ["--table", "t", "--method", "kprototypes", "--k", "3", "--model", "m"]
+    assert main(["run", database, *fit, "--save-model", model]) == 0
+    for source in ([model], ["m", "--database", database]):
+        capsys.readouterr()
+        assert main(["compile", *source, "t", "--label-column", "again"]) == 0
+        with duckdb.connect(database) as con:
+            scored = con.sql(capsys.readouterr().out)
+            assert scored.aggregate("bool_and(again = cluster)").fetchall() == [(True,)]
+    assert main(["compile", model, "t", "--dialect", "none"]) == 1

@@ -22,6 +22,7 @@ from ..core.settings import (
 )
 from ..core.version import __version__
 from ..functions.report.registry import TITLE
+from ..functions.scoring.options import DIALECT, KEEP, TABLE
 from ..methods import METHODS
 
 METHOD_OPTIONS = {option.name: option for method in METHODS.values() for option in method.options}
@@ -38,6 +39,10 @@ _EXAMPLES = {
     "predict": """\
   dbclust predict segments.dbclust new.csv --out scored.csv
   dbclust predict segments new.csv --database shop.duckdb
+""",
+    "compile": """\
+  dbclust compile segments.dbclust customers --dialect postgres > segments.sql
+  dbclust compile segments customers --database shop.duckdb
 """,
     "sql": """\
   dbclust sql shop.duckdb "CALL dpcm('customers'); FROM cluster_rules('customers')"
@@ -121,6 +126,13 @@ def _add_option(parser: argparse.ArgumentParser, option: Option[Any], note: str 
     parser.add_argument(flag(option.name), help=(option.help + note).replace("%", "%%"), **how)
 
 
+def _add_options(
+    parser: argparse.ArgumentParser, options: list[Option[Any]], note: str = ""
+) -> None:
+    for option in options:
+        _add_option(parser, option, note)
+
+
 def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     style: dict[str, Any] = {
         "formatter_class": argparse.RawDescriptionHelpFormatter,
@@ -141,19 +153,21 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
 
     run = command("run", "Cluster a file or a table, and print the summary.")
     predict = command("predict", "Label a file or a table with a model.")
-    predict.add_argument("model", help="A model file, or the name of a stored model.")
-    predict.add_argument("--database", help="The DuckDB file that stores the model.")
+    compiler = command("compile", "Print a SELECT that labels a table and needs no dbclust.")
+    for each in (predict, compiler):
+        each.add_argument("model", help="A model file, or the name of a stored model.")
+        each.add_argument("--database", help="The DuckDB file that stores the model.")
+    compiler.add_argument("table", help=TABLE.help)
+    _add_options(compiler, [DIALECT, WITH_ROWS, LABEL_COLUMN, KEEP])
     for each in (run, predict):
         each.add_argument("input", help="A CSV, Excel, JSON or Parquet file, or a DuckDB file.")
         each.add_argument("--table", help="The table of a DuckDB file.")
         each.add_argument("--out", help="Write the labelled rows to this CSV or Parquet file.")
         each.add_argument("--overwrite", action="store_true", help="Replace a file or column.")
-    for option in (*SOURCE_OPTIONS, LABEL_COLUMN):
-        _add_option(predict, option)
+    _add_options(predict, [*SOURCE_OPTIONS, LABEL_COLUMN])
     run.add_argument("--method", choices=METHODS, default="dpcm")
     run.add_argument("--report", help="Write a self-contained HTML page.")
-    for each_option in (OUTCOMES, TITLE):
-        _add_option(run, each_option, " For --report.")
+    _add_options(run, [OUTCOMES, TITLE], " For --report.")
     run.add_argument("--save-model", help="Write the model to a file, for `dbclust predict`.")
     _add_option(run, WITH_ROWS, " For --save-model.")
     for name, option in METHOD_OPTIONS.items():

@@ -13,19 +13,24 @@ import pyarrow as pa
 
 from .. import install
 from ..api.python import run_function, run_method
-from ..core.errors import DbclustError
 from ..core.builtins import verbatim
+from ..core.errors import DbclustError
 from ..core.executor import Executor
-from ..core.settings import Settings
 from ..core.files import new_file, require_new
 from ..core.options import LABEL_COLUMN
 from ..core.query import literal
+from ..core.session import Session
+from ..core.settings import Settings
+from ..core.work import Work
 from ..functions import predicting
 from ..functions.report.page import page_template
+from ..functions.scoring.compiling import model_sql
+from ..functions.scoring.options import DIALECT
 from ..methods import METHODS
 from ..models.files import read_model, write_model
+from ..models.store import ModelStore
 from ..source.saving import require_format
-from .arguments import METHOD_OPTIONS, flag
+from .arguments import METHOD_OPTIONS
 from .inputs import open_input
 from .printing import summary_text
 
@@ -96,6 +101,26 @@ def predict(given: Namespace) -> None:
             if not given.out:
                 with path.open("rb") as rows:
                     shutil.copyfileobj(rows, sys.stdout.buffer)
+
+
+def compile(given: Namespace) -> None:
+    with duckdb.connect() as con, Work(1) as work:
+        if given.database:
+            session = Session(con, work)
+            session.rows(f"ATTACH {literal(given.database)} AS models (READ_ONLY)")
+            model = ModelStore(session).load(given.model)
+        else:
+            model = read_model(con, given.model)
+    text = model_sql(
+        model,
+        given.table,
+        DIALECT.check(given.dialect),
+        with_rows=bool(given.with_rows),
+        label_column=LABEL_COLUMN.check(given.label_column),
+        keep=given.keep,
+    )
+    # As UTF-8 on any console: a level with a letter replaced would match no row.
+    sys.stdout.buffer.write(f"{text}\n".encode())
 
 
 def sql(given: Namespace) -> None:
