@@ -57,7 +57,7 @@ def test_relations_of_any_connection(con):
     [
         (pd.Categorical(SEGMENT), "categorical", 0),
         (pd.Categorical(["1", "2", None] * 40), "categorical", 40),
-        (pd.cut(PANDAS["age"], 3), "categorical", 0),
+        (pd.cut(PANDAS["age"], 3), "ordinal", 0),
         (pd.Categorical([None] * 120), "skipped", 120),
         (pd.Series([1, "it's", pd.NA, np.nan] * 30, dtype=object), "categorical", 60),
         (pd.Series([1, 2.5, None] * 40, dtype=object), "numeric", 40),
