@@ -63,3 +63,16 @@ def test_a_file_holds_no_filter_folder_or_level_of_one_row(con, customers, tmp_p
         assert text in contents(con, tmp_path / "whole").lower()
     dbclust.cluster_import(con, tmp_path / "m", model="m")
     assert np.array_equal(dbclust.cluster_predict(con, "m", "customers")["cluster"], found.labels)
+
+
+@pytest.mark.parametrize("method", ["kmeans", "fuzzy_cmeans", "autocluster"])
+def test_levels_that_a_sample_saw_once_change_no_label_on_the_way_out(con, tmp_path, method):
+    random = np.random.default_rng(0)
+    town = random.integers(300, size=4_000)
+    x = town % 2 + random.normal(0, 0.6, 4_000)
+    create(con, "t", {"x": x, "town": [f"town {each}" for each in town]})
+    labels = getattr(dbclust, method)(con, "t", 4, sample=400, model="m").labels
+    dbclust.cluster_export(con, "m", tmp_path / "m")
+    dbclust.cluster_import(con, tmp_path / "m", model="copy")
+    for name in ("m", "copy"):
+        assert np.array_equal(dbclust.cluster_predict(con, name, "t")["cluster"], labels)

@@ -10,7 +10,7 @@ from ..core.caching import cached_property
 from ..core.rows import Array
 from ..features.encoding import Encoding
 from ..methods.method import Arrays, Assigner, Assignment, Method
-from .assigning import LazyAssigner
+from .assigning import LazyAssigner, ignoring_levels
 from .baseline import Baseline
 
 
@@ -43,7 +43,9 @@ class Segmentation:
 
     @cached_property
     def assign(self) -> Assigner:
-        return LazyAssigner(self.method.name, self.arrays, self.encoding.space)
+        space = self.encoding.space
+        own = LazyAssigner(self.method.name, self.arrays, space)
+        return ignoring_levels(own, self.baseline.private_levels, space)
 
     @cached_property
     def baseline(self) -> Baseline:

@@ -6,11 +6,8 @@ from datetime import UTC, datetime
 from functools import partial
 from uuid import uuid4
 
-import numpy as np
-
 from ..core.rows import Array
 from ..core.settings import Settings
-from ..features.categories import UNSEEN
 from ..features.groups import GroupKey
 from ..methods.method import Method
 from ..models.baseline import Baseline, measure_baseline
@@ -21,6 +18,7 @@ from .contrasts import Contrasts
 from .describing import describe
 from .fitting import Fitted
 from .numbering import Predecessor, number_clusters
+from .private_levels import private_levels
 
 
 def make_model(
@@ -69,22 +67,4 @@ def _baseline(fitted: Fitted) -> Baseline:
     prepared = fitted.prepared
     in_rows = replace(prepared.rows, counts=prepared.rows.counts / prepared.count_per_row)
     fences, moments = measure_baseline(in_rows, fitted.labels, fitted.centres)
-    return Baseline(fences, moments, prepared.gaps, _private_levels(fitted))
-
-
-def _private_levels(fitted: Fitted) -> Array:
-    """The (column, code) of each level that one row alone has, and that no label depends on."""
-    rows, copies = fitted.rows, fitted.prepared.copies
-    is_single = copies <= copies.min()
-    is_private = np.zeros(rows.codes.shape, bool)
-    for column, codes in enumerate(rows.codes.T):
-        is_rare = np.bincount(codes, minlength=rows.space.levels[column]) == 1
-        is_rare[fitted.centres[1][:, column]] = False
-        is_rare &= fitted.encoding.categories[column].spellings.is_valid().to_numpy(False)
-        is_private[:, column] = is_rare[codes] & is_single
-    holders = np.flatnonzero(is_private.any(axis=1))
-    if len(holders):
-        hidden = np.where(is_private[holders], np.int32(UNSEEN), rows.codes[holders])
-        moves = fitted.assign(rows.numbers[holders], hidden).labels != fitted.labels[holders]
-        is_private[holders[moves]] = False
-    return np.column_stack([is_private.nonzero()[1], rows.codes[is_private]])
+    return Baseline(fences, moments, prepared.gaps, private_levels(fitted))

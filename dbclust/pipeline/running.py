@@ -21,6 +21,7 @@ from .labeller import Labeller, Rule
 from .labelling import Labelling, Tally
 from .making import make_model, make_segmentation
 from .preparing import survey_for_fit
+from .private_levels import final_assigner
 from .sizing import LeastSize
 
 Labels = TypeVar("Labels")
@@ -50,7 +51,7 @@ def fit_and_label(
     demands = dict.fromkeys(fits, least) if (least := LeastSize.of(settings)) else {}
     while True:
         runs = earlier_runs(call, source, aligned, {fit.k for fit in fits.values()}, writes_labels)
-        rules = {key: Rule(fit.encoding, fit.assign, fit.k) for key, fit in fits.items()}
+        rules = {key: Rule(fit.encoding, final_assigner(fit), fit.k) for key, fit in fits.items()}
         labeller = Labeller.of(source, rules, list(map(group_key_sql, groups)))
         tally, labels = label(source, Labelling(labeller, weight_sql, [run.labels for run in runs]))
         spans = labeller.spans
