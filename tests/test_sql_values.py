@@ -23,6 +23,7 @@ VALUES = {
     "MAP(VARCHAR, TIMETZ)": "{a='01:02:03-04'}",
     "UUID": "01234567-89ab-cdef-0123-456789abcdef",
     "JSON": '{"a": 1}',
+    "GEOMETRY": "POINT (1 2)",
     "BLOB": "\\x00a",
 }
 RICH = """

@@ -18,7 +18,7 @@ from ..pipeline.calls import GROUP, Call, Effect, Function, free_names
 from ..pipeline.provenance import provenance_of
 from ..source.names import fold_name
 from ..source.relation import Column
-from .arrow_types import exact_columns
+from .arrow_types import exact_table
 
 Groups = dict[str, str]  # column name to SQL type
 
@@ -117,7 +117,8 @@ def result_table(
     if executor is None:
         with duckdb.connect() as con:
             return result_table(output, columns, groups, Executor(con))
-    *ours, keys = output.table({**columns, GROUP: "VARCHAR[]"}).columns
-    with executor.registered(pa.table({"row_key": np.arange(len(keys)), GROUP: keys})) as rows:
-        own = exact_columns(executor, group_values_sql(groups, GROUP), [*groups.values()], rows)
-    return pa.table([*own, *ours], [*groups, *free_names(columns, groups).values()])
+    table = output.table({**columns, GROUP: "VARCHAR[]"})
+    ours = table.drop_columns(GROUP).rename_columns([*free_names(columns, groups).values()])
+    keys = pa.table({"row_key": np.arange(len(table)), GROUP: table[GROUP]})
+    with executor.registered(keys) as rows:
+        return exact_table(executor, group_values_sql(groups, GROUP), groups, rows, ours)

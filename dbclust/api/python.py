@@ -26,7 +26,7 @@ from ..source.files import check_file_options, is_file
 from ..source.names import look_up
 from ..source.opening import no_such_table, open_entry, open_source
 from ..source.relation import Source
-from .arrow_types import exact_columns
+from .arrow_types import exact_table
 from .groups import Groups, groups_of_call, model_groups, remember_unseen, result_table
 from .result import Result
 
@@ -83,10 +83,9 @@ def _calling(
 
 def _with_source_rows(function: Function, call: Call, output: Output) -> pa.Table:
     kept, names = function.layout(call.source.columns, call.settings)
-    values, types = [each.sql for each in kept], [each.type for each in kept]
-    own = exact_columns(call.session, values, types, call.source.relation)
-    columns = [*own, *output.arrow(function.columns).flatten()]
-    return pa.table(columns, [*(column.name for column in kept), *names.values()])
+    values, types = [each.sql for each in kept], {each.name: each.type for each in kept}
+    ours = output.table(function.columns).rename_columns([*names.values()])
+    return exact_table(call.session, values, types, call.source.relation, ours)
 
 
 @contextmanager
