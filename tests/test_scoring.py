@@ -156,6 +156,8 @@ VALUES = {
     "comma": f"translate({MONEY}, ',.', '.,') || ' €' || CASE WHEN x < 0.3 THEN '-' ELSE '' END",
     "day first": f"strftime({MOMENT}, '%-d/%m/%Y')",
     "short year": f"strftime({MOMENT}, '%d-%b-%y %I:%M %p')",
+    "some clocks": f"strftime({MOMENT}, '%m/%d/%Y %H:%M')[:10 + id % 2 * 6]",
+    "interval": "to_days((x * 50)::INTEGER) + to_months(id % 15)",
     "long": f"strftime({MOMENT}, '%A, %B %-d, %Y')",
     "iso": f"strftime({MOMENT}, '%Y-%m-%dT%H:%M:%S') || ['Z', '+02', '-0530', ''][id % 4 + 1]",
     "clock": f"strftime({MOMENT}, '%-H:%M')",
@@ -177,6 +179,8 @@ def test_values_are_read_as_the_fit_read_them(db, databases, kind):
     own = f"CASE WHEN id % 20 = 0 THEN {gap} ELSE {value} END AS v"
     db.execute(f"CREATE OR REPLACE TABLE written AS SELECT id, {own}, y FROM ({rows})")
     fit(db, "kmeans", "written", k=7, columns=["v", "y"], weights={"y": 0.31}, starts=1)
+    if kind == "interval":
+        databases = {at: databases[at] for at in databases.keys() - {"sqlite"}}
     assert_agrees(db, databases, "written")
 
 

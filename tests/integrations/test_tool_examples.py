@@ -55,9 +55,17 @@ def test_marimo_cells():
 def test_dbt_project(scratch_folder):
     require("dbt.adapters.duckdb")
     shutil.copytree(EXAMPLES / "dbt_project", scratch_folder, dirs_exist_ok=True)
-    subprocess.run([sys.executable, "-m", "dbt.cli.main", "build"], check=True)
+    # In one process, as dbt takes seconds to start. `--empty` runs without a model, then with one.
+    commands = [["run", "--empty"], ["build"], ["run", "--empty"], ["build"]]
+    script = (
+        "from dbt.cli.main import dbtRunner\n"
+        f"assert all(dbtRunner().invoke(each).success for each in {commands})"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
     with duckdb.connect("shop.duckdb") as con:
+        con.execute("INSERT INTO customers VALUES (300, 47, 950, 'Gold')")
         labels = column(con, "customer_segments")
+        assert len(labels) == 301
         assert same_partition(labels, column(con, "customer_segments", "plan"))
         assert con.sql("FROM duckdb_functions() WHERE NOT internal").fetchall() == []
 

@@ -17,6 +17,7 @@ _SPACES = [9, 10, 12, 13, 0xA0, *range(0x2000, 0x200B), 0x202F, 0x3000]  # `spel
 _CURRENCIES = "$%\xa2\xa3\xa4\xa5" + "".join(map(chr, range(0x20A0, 0x20C1)))  # and per cent
 _HALVINGS = 6  # of a run of spaces: 64 become one
 _SECONDS = "unixepoch(v) + (strftime('%f', v) - strftime('%S', v))"  # of the ISO text v
+_SHORT_FIELDS = "%Y-%m-%d|%Y-%m-%d %H:%M|%Y-%m-%d %H:%M:%S"  # as in 2024/1/5 9:30
 _RESPELLINGS = f"{PREFIX}respellings"
 _FOLDING = (
     "WITH RECURSIVE folding(done, v) AS (\n"
@@ -131,9 +132,7 @@ class SQLite(FieldReader):
         dashed = f"replace(replace(upper(trim({column})), '/', '-'), 'UTC', 'Z')"
         is_date = "v GLOB '[0-9][0-9][0-9][0-9]-*'"
         strict = self.let(self.let(dashed, case(offsets, "v")), case([(is_date, _SECONDS)]))
-        clocks = ("", " %H:%M", " %H:%M:%S")
-        loose = (self.by_format(f"trim({column})", f"%Y-%m-%d{each}") for each in clocks)
-        return coalesce(strict, *loose)
+        return coalesce(strict, self.by_format(f"trim({column})", _SHORT_FIELDS))
 
     def _clock(self, column: str) -> str:
         text = f"trim({column})"

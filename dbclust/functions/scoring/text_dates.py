@@ -3,7 +3,7 @@
 import re
 from abc import abstractmethod
 
-from .dialect import Dialect, case
+from .dialect import Dialect, case, coalesce
 
 FIELD_MARKS = "-/.:, "
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -36,7 +36,10 @@ class FieldReader(Dialect):
         """In seconds."""
 
     def by_format(self, key: str, pattern: str) -> str:
-        """The seconds of a text in a strptime format; NULL if it is not written so."""
+        """The seconds of a text in one of the strptime formats that | joins, or else NULL."""
+        return self.let(self.fields(key), coalesce(*map(self._from_fields, pattern.split("|"))))
+
+    def _from_fields(self, pattern: str) -> str:
         letters = re.findall(r"%(\w)", pattern)
         texts = {letter: self.field(place) for place, letter in enumerate(letters)}
         parts = {letter: self.whole(texts[letter]) for letter in letters if letter in _RANGES}
@@ -53,5 +56,4 @@ class FieldReader(Dialect):
         terms += [
             f"{n} * {parts[at]}" for at, n in (("H", 3600), ("M", 60), ("S", 1)) if at in parts
         ]
-        seconds = case([("\nAND ".join(checks), self.double("\n+ ".join(terms)))])
-        return self.let(self.fields(key), seconds)
+        return case([("\nAND ".join(checks), self.double("\n+ ".join(terms)))])

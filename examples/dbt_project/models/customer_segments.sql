@@ -1,2 +1,4 @@
-SELECT customer_id, age, spend, plan, cluster
-FROM dpcm_labels('{{ ref("customers") }}', k := 3)
+-- A view, so that customers who come later are labelled too, for any client.
+-- depends_on: {{ ref("fitted_customers") }}
+{{ config(materialized="view") }}
+{{ scored("segments", ref("customers")) }}
