@@ -47,8 +47,7 @@ holds rows of the table. The package ships type stubs, so editors and type check
 | `export(path, overwrite, with_rows)` | writes the model to a file |
 | `seconds` | the time of each stage |
 
-`dbclust run`, `dbclust predict` and `dbclust sql` take the same options as flags (`--label-column`);
-see `--help`. With `--table`, `run` writes into the table unless `--out` is given.
+The [command line](command-line.md) takes the same options as flags, such as `--label-column`.
 """
 
 

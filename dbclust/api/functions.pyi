@@ -47,6 +47,8 @@ __all__ = [
     "cluster_drop",
     "cluster_export",
     "cluster_import",
+    "cluster_sql",
+    "cluster_view",
 ]
 
 def dpcm(
@@ -2849,4 +2851,79 @@ def cluster_import(
     -------
     pyarrow.Table
         With the columns model, path.
+    """
+
+def cluster_sql(
+    con: Database | None,
+    model: str,
+    table: str,
+    *,
+    dialect: str = 'duckdb',
+    with_rows: bool = False,
+    label_column: str = 'cluster',
+    keep: Sequence[str] | None = None,
+) -> pa.Table:
+    """A model as one SELECT that labels a table's rows in any database, without dbclust.
+
+    Parameters
+    ----------
+    con
+        A DuckDB connection, or a SQLAlchemy Engine, Connection or Session. A frame or file
+        needs none: pass None.
+    model
+        The name of a stored model.
+    table
+        The name of the table or view whose rows are labelled.
+    dialect
+        'duckdb', 'postgres', 'sqlite', or another dialect of sqlglot.
+    with_rows
+        Allow the result to hold rows of the table.
+    label_column
+        The column of labels.
+    keep
+        The table's columns that the result shows; by default all.
+
+    Returns
+    -------
+    pyarrow.Table
+        With the columns sql.
+    """
+
+def cluster_view(
+    con: Database | None,
+    model: str,
+    table: str,
+    view: str,
+    *,
+    overwrite: bool = False,
+    with_rows: bool = False,
+    label_column: str = 'cluster',
+    keep: Sequence[str] | None = None,
+) -> pa.Table:
+    """Create a view that labels a table's rows, later ones too, for any DuckDB client.
+
+    Parameters
+    ----------
+    con
+        A DuckDB connection, or a SQLAlchemy Engine, Connection or Session. A frame or file
+        needs none: pass None.
+    model
+        The name of a stored model.
+    table
+        The name of the table or view whose rows are labelled.
+    view
+        The name of the view to create.
+    overwrite
+        Replace a view or table of that name.
+    with_rows
+        Allow the result to hold rows of the table.
+    label_column
+        The column of labels.
+    keep
+        The table's columns that the result shows; by default all.
+
+    Returns
+    -------
+    pyarrow.Table
+        With the columns view, model.
     """

@@ -13,10 +13,10 @@ from .colours import difference_colour
 from .figures import figure
 from .outcomes import Outcome, outcome_by_cluster
 
-_MAX_COLUMNS = 10  # about half a printed page
 OTHER = "other"  # a distribution's bin of rare levels, which tells nothing
+_MAX_COLUMNS = 10  # about half a printed page
 _MIN_LINES = 6  # that a column does not differ is worth seeing too, while there is room
-_MAX_LEVELS = 3
+_MAX_LEVELS = 3  # lines for one column
 _MIN_EFFECT = 0.1  # as for a trait on a card
 _MIN_LEVEL_EFFECT = 0.35  # for a column's second and third levels
 
@@ -46,7 +46,7 @@ class Line(NamedTuple):
         return self.statistic == "centre" or any(each.effect for each in self.cells.values())
 
 
-def leading_columns(profile: list[Record]) -> list[str]:
+def _leading_columns(profile: list[Record]) -> list[str]:
     """Every cluster's most telling column, then every cluster's second, and so on."""
     ranks: dict[int, int] = {}
     placed = []
@@ -62,7 +62,7 @@ def feature_lines(
     distribution: Callable[[str], Distribution | None],
 ) -> list[Line]:
     lines: list[Line] = []
-    for column in leading_columns(profile):
+    for column in _leading_columns(profile):
         records = [each for each in profile if each["column_name"] == column]
         first = records[0]
         has_medians = first["statistic"] == "median" and not _hides_a_difference(records)
@@ -88,10 +88,12 @@ def _mean_line(records: list[Record]) -> Line:
 
 def _typical_line(records: list[Record]) -> Line:
     first, overall = records[0], figure(records[0]["overall"])
-    cells = {each["cluster"]: _cell(figure(each["typical"]), each) for each in records}
+    cells = {}
     for each in records:
-        if _contradicts_its_median(each):
-            cells[each["cluster"]] = Cell(figure(each["typical"]), 0.0)
+        text = figure(each["typical"])
+        cells[each["cluster"]] = (
+            Cell(text, 0) if _contradicts_its_median(each) else _cell(text, each)
+        )
     return Line(first["column_name"], first["statistic"], cells, overall)
 
 

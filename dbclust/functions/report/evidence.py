@@ -6,13 +6,14 @@ from ...methods.structure.notes import WARNINGS
 from ...methods.structure.search import Verdict
 from ...pipeline.cautions import cautions
 from ...pipeline.contrasts import Contrasts
+from ..explain import quality
 from ..explain.silhouette import silhouette
 from ..explain.stability import stability
 from .subject import Part, Subject
 from .valleys import natural_groups
 from .verdict import Evidence
 
-RESAMPLES = 5  # as `cluster_quality`, so that both give the same figure
+RESAMPLES = quality.RESAMPLES.default  # so that `cluster_quality` gives the same figure
 _MIN_JACCARD = 0.6  # with a refit's most alike cluster; at 0.5 a cluster has dissolved
 
 

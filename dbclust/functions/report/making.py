@@ -8,7 +8,7 @@ from .evidence import RESAMPLES
 from .subject import Subject
 from .verdict import sentence
 
-_MAX_COLUMNS = 60
+_MAX_COLUMNS = 60  # of each kind: a few lines
 # These have lines of their own, or do not shape the segments.
 _TOLD_ELSEWHERE = (
     *options.SOURCE_OPTIONS,
@@ -90,10 +90,7 @@ def _method(subject: Subject) -> list[str]:
         for option in method.options
         if option not in _TOLD_ELSEWHERE and settings[option] != option.default
     ]
-    lines = [method.summary, f"Run as {method.name}{', with ' * bool(given)}{', '.join(given)}."]
-    if settings[options.K] is None and settings[options.ALIGN_TO] is None:
-        lines.append("The method chose the number of segments.")
-    return lines
+    return [method.summary, f"Run as {method.name}{', with ' * bool(given)}{', '.join(given)}."]
 
 
 def _written(value: Any) -> str:
@@ -107,8 +104,8 @@ def _written(value: Any) -> str:
 
 def _checks(subject: Subject) -> list[str]:
     lines = [
-        "Separation is the mean silhouette: how much nearer a row is to its own"
-        " segment than to the next."
+        "Separation is the mean silhouette: how much nearer a row is to its own segment than to "
+        "the next."
     ]
     if subject.method:
         lines.append(

@@ -3,7 +3,6 @@
 import re
 from datetime import date
 from functools import cache, partial
-from pathlib import PurePath
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...core.errors import DbclustError
@@ -77,7 +76,7 @@ def render_page(subject: Subject, title: str | None, work: Work) -> str:
     else:
         subtitle = f"{rows} in {_counted(len(chapters[0].segments), 'segment')}"
     return template.render(
-        title=title or f"Segments of {PurePath(subject.source).name}".removesuffix(" of the frame"),
+        title=title or f"Segments of {subject.source}".removesuffix(" of the frame"),
         subtitle=subtitle,
         overview=_overview(group_by, parts, chapters) if len(parts) > 1 else None,
         chapters=chapters,

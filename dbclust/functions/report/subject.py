@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from pathlib import PurePath
 
 from ...core.options import FILTER, OUTCOMES
 from ...core.settings import Settings
@@ -25,7 +26,7 @@ class Part:
 
 @dataclass(frozen=True)
 class Subject:
-    source: str
+    source: str  # of a file, the name alone: the page is passed around
     method: Method | None  # None for labels that were made elsewhere
     settings: Settings
     remarks: list[str]
@@ -45,7 +46,7 @@ def subject_of(table: LabelledTable, source: str) -> Subject:
             parts.append(Part(labelled, None, None))
     filters = list(dict.fromkeys(filter(None, (table.origin.fit_filter, table.settings[FILTER]))))
     remarks = fit.remarks if fit else []
-    subject = Subject(source, table.method, table.settings, remarks, parts, filters)
+    subject = Subject(PurePath(source).name, table.method, table.settings, remarks, parts, filters)
     return with_outcomes(subject, table)
 
 
@@ -54,7 +55,8 @@ def subject_of_model(model: Model, groups: Iterable[LabelledRows]) -> Subject:
     fits = model.segmentations
     parts = [Part(each, fits[each.key].warnings, fits[each.key].has_structure) for each in groups]
     filters = list(filter(None, [model.settings[FILTER]]))
-    return Subject(model.source, model.method, model.settings, model.remarks, parts, filters)
+    source = PurePath(model.source).name
+    return Subject(source, model.method, model.settings, model.remarks, parts, filters)
 
 
 def with_outcomes(subject: Subject, table: LabelledTable) -> Subject:

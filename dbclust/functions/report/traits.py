@@ -8,8 +8,8 @@ from ..explain.profile import Record
 from ..explain.wording import MISSING
 from .comparison import OTHER
 
-_MAX_TRAITS = 4
-_MAX_LEVELS = 3
+_MAX_TRAITS = 4  # across a card
+_MAX_LEVELS = 3  # as tall as a histogram
 _MIN_SHIFT = 0.2  # Cliff's delta: its rows lie above the others' in 6 of 10 pairs
 _MIN_GAPS = 0.05  # fewer missing values get no bar
 _MIN_IMPORTANCE = 0.1  # a smaller difference does not show in a chart of this size
