@@ -78,6 +78,13 @@ def test_shares_ids_and_drift_follow_the_weights(con, unit):
     assert dbclust.cluster_predict(con, "m", same)["is_outlier"].to_numpy().mean() < 0.05
 
 
+def test_a_recut_keeps_rows_and_weights_apart(con, customers):
+    con.execute("ALTER TABLE customers ADD w DOUBLE DEFAULT 2.5")
+    dbclust.dpcm(con, "customers", 3, row_weight="w", model="m")
+    cut = dbclust.cluster_recut(con, "m", k=2, replace_model=True).to_pydict()
+    assert (sum(cut["size"]), sum(cut["weight"]), cut["rows_fitted"][0]) == (600, 1500, 600)
+
+
 def test_descriptions_say_what_sets_each_cluster_apart(con, customers):
     con.execute(
         "ALTER TABLE customers ADD pools DOUBLE; UPDATE customers SET pools = 2.5 * (id = 3)::INT"

@@ -68,7 +68,7 @@ def _cut(model: Model, old: Segmentation, settings: Settings, work: Work) -> Seg
         rows,
         notes,
         row_count,
-        rows.counts,
+        rows.counts * (old.rows_fitted / rows.counts.sum()),  # the counts may be weights
         count_per_row,
         old.baseline.gaps,
         marks_gaps=settings[ROBUST],

@@ -4,12 +4,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from ..core.options import (
-    ALIGN_TO,
-    MODEL,
-    OVERWRITE,
-    REPLACE_MODEL,
-)
+from ..core.options import ALIGN_TO, MODEL, OVERWRITE, REPLACE_MODEL
 from ..core.settings import Option, Settings
 from ..features.encoding import Encoding
 from ..methods import METHODS
@@ -18,6 +13,7 @@ from ..models.model import Model
 from ..source.relation import Column, label_comment
 
 _SEPARATOR = "; "
+_DETAILS = ("fit_id", "model", "has_structure", "warnings", "remarks")
 _OF_THE_CALL = (ALIGN_TO, MODEL, OVERWRITE, REPLACE_MODEL)  # these do not shape the clusters
 
 
@@ -58,9 +54,6 @@ class Provenance:
         details = {name: getattr(self, name) for name in _DETAILS} | {"settings": given}
         prefix = label_comment(self.method.name, self.k)
         return prefix + _SEPARATOR + json.dumps(details, ensure_ascii=False)
-
-
-_DETAILS = ("fit_id", "model", "has_structure", "warnings", "remarks")
 
 
 def provenance_of(column: Column) -> Provenance | None:
