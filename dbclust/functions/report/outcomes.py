@@ -69,7 +69,7 @@ def finding(
         return text
     highest, total = ranked[-1]["cluster"], "cases" if records[0]["is_rate"] else "total"
     return (
-        f"{text} Segment {highest} is {percent(shares[highest])} of the {whole} and has "
+        f"{text}\nSegment {highest} is {percent(shares[highest])} of the {whole} and has "
         f"{percent(high.share_of_total)} of the {total}."
     )
 
