@@ -17,10 +17,6 @@ IS_DUCKDB_1 = duckdb.__version__.startswith("1.")
 _ABORT = "SELECT error('dbclust: the call was stopped')"
 
 
-def thread_count(con: Connection) -> int:
-    return Executor(con).thread_count()
-
-
 class Session(Executor):
     def __init__(self, con: Connection, work: Work) -> None:
         super().__init__(con)
