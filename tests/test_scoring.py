@@ -125,6 +125,16 @@ def test_a_model_of_rows_needs_with_rows(db, databases, method, options):
     assert_agrees(db, databases, "mixed", with_rows=True)
 
 
+@pytest.mark.parametrize("with_rows", [False, True])
+def test_the_level_of_one_row_is_not_named(db, databases, with_rows):
+    code = "CASE WHEN id < 40 THEN 777000 + id ELSE visits END::DOUBLE AS code"
+    for name, rows in (("coded", "fitted"), ("more_coded", "fresh")):
+        db.execute(f"CREATE OR REPLACE TABLE {name} AS SELECT *, {code} FROM {rows}")
+    fit(db, "kmeans", "coded", categorical=["code"], k=6)
+    assert compiled(db, "more_coded").count("'7770") < 10
+    assert_agrees(db, databases, "more_coded", with_rows=with_rows)
+
+
 def test_shapes(db, databases):
     for name, seed in (("rings", 0), ("more_rings", 1)):
         random = np.random.default_rng(seed)
@@ -259,9 +269,11 @@ def test_old_labels_give_way_and_ids_are_the_public_ones(db, databases):
     fit(db, "kmeans", "labelled", align_to="old")
     db.execute("UPDATE training SET cluster = -1")
     assert_agrees(db, databases, "training")
+    sql = compiled(db, "training", label_column="Age (years)")
+    assert list(databases["duckdb"](db, "training", sql)[0])[-2] == "Age (years)"
     for dialect, run in databases.items():
-        sql = compiled(db, "fresh", dialect, keep=["id"], label_column="segment")
-        assert list(run(db, "fresh", sql)[0]) == ["id", "segment", "cluster_name"]
+        sql = compiled(db, "fresh", dialect, keep=["id"], label_column="seg(ment'")
+        assert list(run(db, "fresh", sql)[0]) == ["id", "seg(ment'", "cluster_name"]
 
 
 @pytest.mark.parametrize("dialect", ["duckdb", "postgres", "sqlite"])

@@ -46,7 +46,7 @@ def model_sql(
     query = Query(_dialect(dialect.lower(), encodings), len(groups))
     if model.is_grouped:
         add_group(query, model)
-    terms = Terms(query, encodings, forms)
+    terms = Terms(query, groups, forms)
     # The choice counts through the groups' clusters, in the order of their ids.
     starts = np.cumsum([0, *(each.k for each in groups)])
     clusters = [each.ids.argsort().argsort() + at for each, at in zip(groups, starts, strict=False)]

@@ -1,4 +1,4 @@
-"""What differs between databases. This class itself writes SQL that nearly all of them share."""
+"""What differs between databases. `Dialect` itself writes SQL that nearly all of them share."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -10,7 +10,7 @@ from ...core.query import literal
 from ...features.categories import TRUTHS
 from ...features.figures import PATTERNS
 from ...features.readings import Reading
-from .layouts import CHOICE, Statement, indented
+from .layouts import CHOICE, Statement, indented, subquery
 
 LARGEST_DOUBLE = "1.7976931348623157e308"
 MAX_CASE = 12  # branches; with more, a table or a search is quicker
@@ -56,22 +56,11 @@ class Dialect(ABC):
     def typed_value(self, reading: Reading, column: str, may_be_truth: bool) -> str:
         """`value`, where the fit saw a numeric or temporal type."""
 
-    def parsed_value(self, reading: Reading, column: str) -> str:
-        """`value`, from the column's text, by the reading's pattern."""
-        self.refuse(reading.name, f"{reading.kind}s written as text")
-
     def value(self, reading: Reading, column: str, may_be_truth: bool = False) -> str:
-        """A finite double or NULL. What the fit saw as text may since have been given a type."""
-        if not reading.pattern:
-            return self.typed_value(reading, column, may_be_truth)
-        usual = replace(reading, pattern=PATTERNS[reading.kind][0])
-        own, plain = (self.parsed_value(each, column) for each in (reading, usual))
-        if reading.pattern == "comma":
-            return case([(self.is_text(column), own)], plain)
-        return own if reading == usual else coalesce(own, plain)
-
-    def is_text(self, column: str) -> str:
-        raise NotImplementedError
+        """A finite double or NULL. Dates and times are in seconds."""
+        if reading.pattern:
+            self.refuse(reading.name, f"{reading.kind}s written as text")
+        return self.typed_value(reading, column, may_be_truth)
 
     def refuse(self, column: str, what: str) -> NoReturn:
         raise DbclustError(
@@ -125,10 +114,31 @@ class Dialect(ABC):
         return f"greatest({', '.join(values)})" if len(values) > 1 else values[0]
 
     def first(self, column: str, rows: str, order: str) -> str:
-        return "(" + indented(f"\nSELECT {column} FROM {rows}\nORDER BY {order} LIMIT 1") + "\n)"
+        return subquery(f"SELECT {column} FROM {rows}\nORDER BY {order} LIMIT 1")
 
 
-class ListDialect(Dialect):
+class TextDialect(Dialect):
+    """One that can read numbers and dates from text."""
+
+    @abstractmethod
+    def parsed_value(self, reading: Reading, column: str) -> str:
+        """`value`, from the column's text, by the reading's pattern."""
+
+    @abstractmethod
+    def is_text(self, column: str) -> str: ...
+
+    def value(self, reading: Reading, column: str, may_be_truth: bool = False) -> str:
+        """What the fit saw as text may since have been given a type."""
+        if not reading.pattern:
+            return self.typed_value(reading, column, may_be_truth)
+        usual = replace(reading, pattern=PATTERNS[reading.kind][0])
+        own, plain = (self.parsed_value(each, column) for each in (reading, usual))
+        if reading.pattern == "comma":
+            return case([(self.is_text(column), own)], plain)
+        return own if reading == usual else coalesce(own, plain)
+
+
+class ListDialect(TextDialect):
     """One with lists, which tags and vectors need."""
 
     @abstractmethod

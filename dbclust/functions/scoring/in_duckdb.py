@@ -6,7 +6,7 @@ from ...core.query import literals
 from ...features.readings import TRAILING_ZEROS, Reading, folded_sql, number_sql, text_sql
 from ...source.relation import Column
 from .dialect import MAX_CASE, ListDialect, case
-from .layouts import CHOICE, PREFIX, Statement, chained
+from .layouts import CHOICE, PREFIX, Statement, chained, subquery
 
 _ITEM = f"{PREFIX}item"
 _MAX_SCANNED = 40  # texts; with more, hashing beats a scan of the list
@@ -57,6 +57,9 @@ class DuckDB(ListDialect):
     def pick(self, index: str, items: Sequence[str], is_text: bool = False) -> str:
         return f"[{', '.join(items)}][{index}]" if is_text else f"{self.array(items)}[{index}]"
 
+    def first(self, column: str, rows: str, order: str) -> str:
+        return subquery(f"SELECT arg_min({column}, ({order})) FROM {rows}")  # a sort is far slower
+
     def array(self, numbers: Sequence[str]) -> str:
         return _list(numbers, "DOUBLE")
 
@@ -66,7 +69,7 @@ class DuckDB(ListDialect):
         is_finite = f"isfinite(list_aggregate({items}, 'sum'))"
         # A copy: a CASE leaves NULLs between its lists, which list_inner_product refuses.
         whole = case([(f"{is_whole} AND {is_finite}", items)])
-        return f"list_transform({whole}, lambda {_ITEM}: coalesce({_ITEM}, 0))"
+        return f"list_select({whole}, range(1, {length + 1}))"
 
     def dot(self, first: str, second: str) -> str:
         return f"list_inner_product({first}, {second})"

@@ -1,13 +1,15 @@
-"""The other dialects of sqlglot, translated from plain SQL. No test runs them."""
+"""The other dialects of sqlglot, translated from plain SQL. No test runs them on their own engines."""
 
 from ...core.errors import DbclustError, alternatives
 from ...core.optional import require
 from ...features.readings import Reading
 from .dialect import LARGEST_DOUBLE, Dialect
-from .layouts import Statement, chained, lateral
+from .layouts import LATERAL, Statement, chained, lateral
 
 # They can leave columns out of a star, and have no general lateral join.
 _CHAINED = {"bigquery", "clickhouse", "databricks", "redshift", "snowflake", "spark", "starrocks"}
+_APPLYING = {"fabric", "oracle", "tsql"}  # their lateral join is CROSS APPLY
+_EPOCH = "TIMESTAMP '1970-01-01 00:00:00'"
 
 
 class Translated(Dialect):
@@ -22,7 +24,8 @@ class Translated(Dialect):
             raise DbclustError(f"There is no dialect {name!r}. {alternatives(name, choices)}")
 
     def statement(self, statement: Statement) -> str:
-        sql = chained(statement, False) if self.name in _CHAINED else lateral(statement, "")
+        join = "CROSS APPLY" if self.name in _APPLYING else LATERAL
+        sql = chained(statement, False) if self.name in _CHAINED else lateral(statement, "", join)
         errors = self._sqlglot.errors
         try:
             [translated] = self._sqlglot.transpile(
@@ -44,6 +47,6 @@ class Translated(Dialect):
                 " + ".join(f"{units[at]} * extract({at} FROM {column})" for at in units)
             )
         if reading.kind != "number":
-            return self.double(f"epoch(CAST({column} AS TIMESTAMP))")
+            return self.double(f"date_diff('second', {_EPOCH}, CAST({column} AS TIMESTAMP))")
         value = self.double(f"{column} - ({reading.origin})" if reading.origin else column)
         return f"CASE WHEN abs({value}) <= {LARGEST_DOUBLE} THEN {value} END"

@@ -7,7 +7,7 @@ from ...core.query import literal
 from ...features.readings import TRAILING_ZEROS, Reading
 from ...features.spellings import SEPARATORS, SIGNS, SPACES, number_shape
 from .dialect import LARGEST_DOUBLE, MAX_CASE, ListDialect, case
-from .layouts import Statement, indented, lateral
+from .layouts import Statement, lateral, subquery
 from .text_dates import FIELD_MARKS, FieldReader
 
 _DAY = r"\d{4}[-/](0?[1-9]|1[0-2])[-/](0?[1-9]|[12]\d|3[01])"
@@ -26,8 +26,7 @@ class Postgres(FieldReader, ListDialect):
         return lateral(statement, "OFFSET 0")
 
     def let(self, value: str, body: str) -> str:
-        rest = indented(f"\nSELECT {body}\nFROM (SELECT {value} AS v OFFSET 0) AS given")
-        return f"({rest}\n)"
+        return subquery(f"SELECT {body}\nFROM (SELECT {value} AS v OFFSET 0) AS given")
 
     def double(self, value: str) -> str:
         return f"CAST({value} AS DOUBLE PRECISION)"

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from string import ascii_lowercase
 
-from ...core.query import literal
+from ...core.query import literal, template
 from ...features.readings import Reading
 from ...features.spellings import SEPARATORS
 from .dialect import LARGEST_DOUBLE, MAX_CASE, case, coalesce
-from .layouts import FOUND, PREFIX, Constants, Statement, indented, nested
+from .layouts import FOUND, PREFIX, Constants, Statement, nested, subquery
 from .text_dates import FIELD_MARKS, FieldReader
 
 _MAX_ARGUMENTS = 100  # of a function; the limit is 127
@@ -19,13 +19,6 @@ _HALVINGS = 6  # of a run of spaces: 64 become one
 _SECONDS = "unixepoch(v) + (strftime('%f', v) - strftime('%S', v))"  # of the ISO text v
 _SHORT_FIELDS = "%Y-%m-%d|%Y-%m-%d %H:%M|%Y-%m-%d %H:%M:%S"  # as in 2024/1/5 9:30
 _RESPELLINGS = f"{PREFIX}respellings"
-_FOLDING = (
-    "WITH RECURSIVE folding(done, v) AS (\n"
-    "    SELECT 0, lower({text})\n"
-    "    UNION ALL SELECT step, replace(v, old, new)\n"
-    f"    FROM folding JOIN {_RESPELLINGS} ON step = done + 1\n"
-    ")\nSELECT trim(v) FROM folding ORDER BY done DESC LIMIT 1"
-)
 
 
 class SQLite(FieldReader):
@@ -58,7 +51,7 @@ class SQLite(FieldReader):
         return Constants(_RESPELLINGS, ["step", "old", "new"], rows)
 
     def let(self, value: str, body: str) -> str:
-        return "(" + indented(f"\nSELECT {body}\nFROM (SELECT {value} AS v)") + "\n)"
+        return subquery(f"SELECT {body}\nFROM (SELECT {value} AS v)")
 
     def literal(self, text: str) -> str:
         parts = text.split("\0")
@@ -71,7 +64,7 @@ class SQLite(FieldReader):
 
     def folded(self, text: str) -> str:
         self._folds = True
-        return "(" + indented("\n" + _FOLDING.format(text=text)) + "\n)"
+        return subquery(template("sqlite_folding", text=text, respellings=_RESPELLINGS))
 
     def without_trailing_zeros(self, key: str) -> str:
         return self.let(key, super().without_trailing_zeros("v"))

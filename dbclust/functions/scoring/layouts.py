@@ -6,12 +6,13 @@ from itertools import islice
 from typing import NamedTuple
 
 from ...core.errors import DbclustError
-from ...core.query import literals, quote
+from ...core.query import literal, quote
 
 PREFIX = "dbc_"  # of our columns and steps, which share a scope with the user's names
 SOURCE = "dbc_row"
 CHOICE = f"{PREFIX}choice"  # the one column of the last step
 FOUND = f"{PREFIX}found"  # where `nested` holds it
+LATERAL = "CROSS JOIN LATERAL"
 _INDENT = "    "
 # PostgreSQL may cache a lateral step by each mention of an outer column, and fails at 1,664.
 _MAX_MENTIONS, _COLUMNS_PER_JOIN = 1_600, 150
@@ -70,6 +71,10 @@ def indented(sql: str) -> str:
     return "".join(parts)
 
 
+def subquery(sql: str) -> str:
+    return "(" + indented("\n" + sql) + "\n)"
+
+
 def select(items: Iterable[str]) -> str:
     return "SELECT" + indented("\n" + ",\n".join(items))
 
@@ -87,8 +92,9 @@ def chained(statement: Statement, hides_old_labels: bool) -> str:
     """Each step passes the whole row on, for dialects that can leave columns out of a star."""
     first, source = statement.own_columns, statement.source
     if hides_old_labels and statement.kept is None:
-        ours = literals(name.lower() for name in statement.results)
-        first = [f"COLUMNS(lambda {PREFIX}name: lower({PREFIX}name) NOT IN ({ours}))"]
+        # Not COLUMNS with a lambda, which DuckDB 1.5 stores in a syntax that 2.0 deprecates.
+        ours = (re.sub(r"[][\\.^$*+?(){}|]", r"\\\g<0>", name) for name in statement.results)
+        first = [f"* NOT SIMILAR TO {literal('(?i)' + '|'.join(ours))}"]
     tables = [each.sql() for each in statement.constants]
     for step in statement.steps:
         tables.append(f"{PREFIX}{step.name} AS {step.sql(first, source)}")
@@ -99,7 +105,7 @@ def chained(statement: Statement, hides_old_labels: bool) -> str:
     )
 
 
-def lateral(statement: Statement, barrier: str) -> str:
+def lateral(statement: Statement, barrier: str, join: str = LATERAL) -> str:
     """Each step is joined to its row. `barrier` stops a planner from copying it into the next."""
     joins: list[str] = []
     working: set[str] = set()
@@ -111,7 +117,7 @@ def lateral(statement: Statement, barrier: str) -> str:
             once = f"FROM (SELECT {', '.join(dict.fromkeys(mentions))} {barrier}) AS given "
             rest = once * (len(mentions) > _MAX_MENTIONS) + barrier
             own = step._replace(columns=part).sql(last=rest)
-            joins.append(f"CROSS JOIN LATERAL {own} AS {name}")
+            joins.append(f"{join} {own} AS {name}")
         working.update(step.columns)
     shown = select([*statement.own_columns, *statement.result_columns])
     tables = _with(each.sql() for each in statement.constants)
@@ -125,11 +131,11 @@ def nested(statement: Statement) -> str:
         # An OFFSET stops the planner from copying a step's expressions into the next.
         tables.append(f"{PREFIX}{step.name} AS {step.sql(passed, f'{source}LIMIT 1 OFFSET 0')}")
         source = f"FROM {PREFIX}{step.name} "
-    steps = indented(f"\n{_with(tables)}SELECT {CHOICE} {source.rstrip()}")
+    steps = subquery(f"{_with(tables)}SELECT {CHOICE} {source.rstrip()}")
     return (
         f"{_with(each.sql() for each in statement.constants)}"
         f"{select([*statement.own_columns, *statement.result_columns])}\n{statement.source}\n"
-        f"LEFT JOIN json_each(({steps}\n)) AS {FOUND}"
+        f"LEFT JOIN json_each({steps}) AS {FOUND}"
     )
 
 

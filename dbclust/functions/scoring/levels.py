@@ -1,7 +1,8 @@
 """From a text to its level. It is normalised only if its plain spelling is not a known one."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 import duckdb
@@ -31,16 +32,23 @@ class Vocabulary(NamedTuple):
     is_numeric: bool = False  # 1.0 is the level 1
 
     @classmethod
-    def of(cls, fitted: Category, dialect: Dialect) -> "Vocabulary":
-        """To codes, as `Category.codes` gives them for new rows."""
-        category = for_new_rows(fitted)
+    def of(cls, fitted: Category, dialect: Dialect, private: Collection[int] = ()) -> "Vocabulary":
+        """To codes, as `Category.codes` gives them for new rows. `private` ones are unseen."""
+        codes = [at for at, key in enumerate(fitted.keys.to_pylist()) if not is_withheld(key)]
+        named = pa.array(codes, pa.int64())
+        category = for_new_rows(
+            replace(fitted, keys=fitted.keys.take(named), spellings=fitted.spellings.take(named))
+        )
         reading, keys = category.reading, category.keys.to_pylist()
-        by_key = {key: code for code, key in enumerate(keys) if not is_withheld(key)}
-        spellings = category.spellings.to_pylist()
-        by_spelling = {spellings[code] or "": code for code in by_key.values()}
-        missing = by_spelling.setdefault("", UNSEEN)
-        by_key |= dict.fromkeys(["", *reading.blanks], missing)
-        by_key |= _truths(category, set(keys) - {""}, dialect)
+        spellings = (each or "" for each in category.spellings.to_pylist())
+        by_spelling = dict(zip(spellings, codes, strict=True))
+        by_key = dict(zip(keys, codes, strict=True))
+        by_key |= dict.fromkeys(["", *reading.blanks], by_spelling.setdefault("", UNSEEN))
+        by_key |= {word: codes[at] for word, at in _truths(category, dialect).items()}
+        by_spelling, by_key = (
+            {text: code for text, code in each.items() if code not in private}
+            for each in (by_spelling, by_key)
+        )
         return cls(by_spelling, by_key, reading.kind != "exact text", bool(reading.pattern))
 
     def renumbered(self, cell_of_code: Array, offset: int, prefix: str) -> "Vocabulary":
@@ -62,7 +70,8 @@ class Vocabulary(NamedTuple):
         return coalesce(plain, dialect.lookup(prefix + key, self.by_key), otherwise)
 
 
-def _truths(category: Category, keys: set[str], dialect: Dialect) -> dict[str, int]:
+def _truths(category: Category, dialect: Dialect) -> dict[str, int]:
+    keys = set(category.keys.to_pylist()) - {""}
     words = [word for each in TRUTHS for word in each]
     if not keys <= set(words):
         return {}

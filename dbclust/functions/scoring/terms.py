@@ -9,9 +9,10 @@ from typing import NamedTuple
 from ...core.rows import Array
 from ...features.blocks import Block
 from ...features.categories import Category
-from ...features.encoding import Encoding, Feature
+from ...features.encoding import Feature
 from ...features.numbers import Number
 from ...features.readings import Reading
+from ...models.segmentation import Segmentation
 from .blocks import coordinates, has_block_sql, value_column
 from .curves import Axis, curve_sql, logarithm_sql, pieces_of
 from .forms import Form, Mass
@@ -29,10 +30,11 @@ class Term(NamedTuple):
 @dataclass
 class Terms:
     query: Query
-    encodings: Sequence[Encoding]
+    groups: Sequence[Segmentation]
     forms: Sequence[Form]
 
     def __post_init__(self) -> None:
+        self.encodings = [each.encoding for each in self.groups]
         self._ordinals: dict[tuple[str, ...], Vocabulary] = {}
         self._coordinates: Callable[[Hashable], Callable[[int], str]] = cache(self._placed)
 
@@ -48,9 +50,11 @@ class Terms:
     def levels(self) -> list[Term]:
         shared: dict[tuple[str, bool, bool], dict[int, tuple[int, Vocabulary, Array]]] = {}
         for group, form in enumerate(self.forms):
+            columns, codes = self.groups[group].baseline.private_levels.T
             for place, (column, cell_of_code) in enumerate(form.levels):
                 category = self.encodings[group].categories[column]
-                known = Vocabulary.of(category, self.query.dialect)
+                private = set(codes[columns == column].tolist())
+                known = Vocabulary.of(category, self.query.dialect, private)
                 key = category.reading.name, known.is_folded, known.is_numeric
                 shared.setdefault(key, {})[group] = place, known, cell_of_code
         terms = []

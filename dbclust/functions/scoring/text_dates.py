@@ -3,7 +3,7 @@
 import re
 from abc import abstractmethod
 
-from .dialect import Dialect, case, coalesce
+from .dialect import TextDialect, case, coalesce
 
 FIELD_MARKS = "-/.:, "
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -12,7 +12,7 @@ _RANGES |= {"H": (0, 24), "I": (1, 12), "M": (0, 59), "S": (0, 59)}
 _LAST_SHORT_YEAR = 68  # as strptime has it: 69 is 1969
 
 
-class FieldReader(Dialect):
+class FieldReader(TextDialect):
     """A dialect that splits a date into its fields, and does the arithmetic itself."""
 
     @abstractmethod
