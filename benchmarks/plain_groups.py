@@ -46,7 +46,7 @@ def small_beside_large(random):
 
 @kind
 def a_few_rows_in_ten_thousand(random):
-    return _round_groups(random, [9900, 60, 40], 2, 12)
+    return _round_groups(random, [9950, 50], 2, 12)
 
 
 @kind

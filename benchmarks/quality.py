@@ -1,8 +1,8 @@
 """Clustering quality of every method and of its peers, as Markdown.
 
-python -m benchmarks.quality DATA_FOLDER [--rows 5000] [--only autocluster kmodes] [--each]
+python -m benchmarks.quality [--data FOLDER] [--only dpcm genie] [--each]
 
-The peers need `pip install scikit-learn pandas kmodes kmedoids stepmix`.
+Without a folder of public tables, the groups that need one are left out.
 """
 
 import argparse
@@ -21,11 +21,12 @@ import dbclust
 from dbclust.core.agreement import adjusted_rand, overlap
 
 from . import generated, reporting
-from .quality_peers import PEERS, features
+from .plain_groups import KINDS
+from .quality_peers import CHOOSE_K, PEERS, features
 from .tables import load_public, manifest
 
-GROUPS = ("development", "aside", "numeric", "shapes", "business", "blobs", "curved", "noise")
-NON_CONVEX = ("spiral", "jain", "flame", "aggregation")
+GENERATED = ("business", "blobs", "curved", "plain", "noise")
+PUBLIC = ("suite", "numeric", "shapes")
 TRUE_K, AUTOMATIC_K = "true k", "automatic k"
 
 
@@ -54,47 +55,67 @@ def load_bundled(name, con):
     return load_columns(varying | {"class": truth}, con)
 
 
+def load_plain(make, seed, con):
+    columns, truth = make(np.random.default_rng(seed))
+    named = {
+        f"{'c' if values.dtype.kind == 'U' else 'n'}{at}": values
+        for at, values in enumerate(columns.values())
+    }
+    return load_columns(named | {"class": truth}, con)
+
+
+def load_shape(path, name, con):
+    rows = con.sql(
+        "SELECT * EXCLUDE (name) FROM read_parquet(?) WHERE name = ?", params=[path, name]
+    )
+    table = rows.to_arrow_table()
+    present = [each for each in table.drop_columns("class") if not each.null_count]
+    return load_columns(
+        {f"n{at}": each for at, each in enumerate(present)} | {"class": table["class"]}, con
+    )
+
+
 def group_tables(group, folder, seed):
     """By name, a function that creates table `t` and returns its column options."""
-    if group in ("business", "blobs", "curved", "noise"):
+    if group == "plain":
+        return {name: partial(load_plain, make, seed) for name, make in KINDS.items()}
+    if group in GENERATED:
         make, repeats = getattr(generated, group), 2 if group in ("business", "blobs") else 3
         return {
             f"{group} {kind} {at}": partial(load_columns, make(kind, repeats * seed + at))
             for kind in getattr(generated, group.upper())
             for at in range(repeats)
         }
-    entries = manifest(folder)
-    suite = sorted(name for name, entry in entries.items() if entry.get("suite"))
-    others = [name for name, entry in entries.items() if name not in suite]
-    names = {
-        "development": [name for name in suite if name not in suite[2::3]],
-        "aside": suite[2::3],
-        "numeric": [
-            name
-            for name in others
-            if entries[name]["group"] != "shape" and not entries[name]["categorical"]
-        ],
-        "shapes": [name for name in others if entries[name]["group"] == "shape"],
-    }[group]
-    tables = {name: partial(load_public, folder=folder, name=name) for name in names}
-    if group == "numeric" and find_spec("sklearn"):
+    if group == "shapes":
+        path = f"{folder}/shapes.parquet"
+        names = duckdb.sql("SELECT DISTINCT name FROM read_parquet(?) ORDER BY 1", params=[path])
+        return {name: partial(load_shape, path, name) for (name,) in names.fetchall()}
+    tables = {}
+    for name, entry in manifest(folder).items():
+        is_numeric = entry["group"] != "shape" and not (entry["categorical"] or entry.get("suite"))
+        if is_numeric if group == "numeric" else entry.get("suite"):
+            tables[name] = partial(load_public, folder=folder, name=name)
+    if group == "numeric":
         tables |= {name: partial(load_bundled, name) for name in ("breast_cancer", "digits")}
     return tables
 
 
 def prepare(con, load, most_rows):
-    """The column options, the true labels, and the true k."""
+    """The column options, the true labels (-1 for noise, which is not scored), and the true k."""
     options = load(con)
     k = con.sql("SELECT count(DISTINCT class) FROM t").fetchall()[0][0]
     if most_rows:
         sample = f"FROM t ORDER BY hash(rowid) LIMIT {most_rows}"
         con.execute(f"CREATE OR REPLACE TABLE t AS {sample}")
-    classes = con.sql("SELECT class::VARCHAR AS class FROM t").fetchnumpy()["class"]
-    return options, np.unique(classes, return_inverse=True)[1], k
+    ranks = (
+        "SELECT if(class IS NULL, 0, dense_rank() OVER (ORDER BY class)) - 1 FROM t ORDER BY rowid"
+    )
+    return options, con.sql(ranks).to_arrow_table()[0].to_numpy(), k
 
 
 def score(labels, truth, notes=""):
-    ari = adjusted_rand(overlap(np.asarray(labels, np.int64), truth, np.ones(len(truth))))
+    scored = np.asarray(labels, np.int64)[truth >= 0]
+    ari = adjusted_rand(overlap(scored, truth[truth >= 0], np.ones(len(scored))))
     denies = "no real cluster structure" in notes
     return Score(ari, len(np.unique(labels)), denies)
 
@@ -114,12 +135,12 @@ def measure(arguments, methods):
     scores, groups = defaultdict(dict), {}
     con = duckdb.connect(config={"threads": arguments.threads})
     for group in arguments.groups:
-        groups[group] = tables = group_tables(group, arguments.folder, arguments.seed)
+        groups[group] = tables = group_tables(group, arguments.data, arguments.seed)
         for name, load in tables.items():
-            options, truth, true_k = prepare(con, load, arguments.rows)
+            options, truth, true_k = prepare(con, load, group != "shapes" and arguments.rows)
             for method in methods:
-                modes = {} if group == "noise" else {TRUE_K: true_k}
-                modes |= {} if method in PEERS else {AUTOMATIC_K: None}
+                modes = {} if group == "noise" or method in CHOOSE_K else {TRUE_K: true_k}
+                modes |= {} if method in PEERS.keys() - CHOOSE_K else {AUTOMATIC_K: None}
                 for mode, k in modes.items():
                     try:
                         found = run(con, method, options, truth, k, arguments.seed)
@@ -128,8 +149,6 @@ def measure(arguments, methods):
                     else:
                         scores[method, mode][name] = found
         print(f"measured {group}", file=sys.stderr)
-    if {"development", "aside"} <= groups.keys():
-        groups = {"suite": groups["development"] | groups["aside"]} | groups
     return scores, groups
 
 
@@ -167,46 +186,27 @@ def print_each(scores, groups):
     print_table(title, ["Table", *(", ".join(key) for key in scores)], rows)
 
 
-def print_targets(scores, groups):
-    def best_peer(names):
-        peers = (found for (method, _), found in scores.items() if method in PEERS)
-        return max((mean_ari(found, names) for found in peers), default=np.nan)
-
-    given, chosen = scores["autocluster", TRUE_K], scores["autocluster", AUTOMATIC_K]
-    suite, aside = groups.get("suite", ()), groups.get("aside", ())
-    uniform = [name for name in groups.get("noise", ()) if "uniform" in name]
-
-    def denied(names):
-        return np.mean([chosen[name].denies_structure for name in names]) if names else np.nan
-
-    targets = [
-        ("Suite, true k", mean_ari(given, suite), 0.33),
-        ("Set aside, true k: best peer + 0.02", mean_ari(given, aside), best_peer(aside) + 0.02),
-        ("Suite, automatic k: best peer with true k", mean_ari(chosen, suite), best_peer(suite)),
-        (f"{', '.join(NON_CONVEX)}, true k", mean_ari(given, NON_CONVEX), 0.85),
-        (f"{', '.join(NON_CONVEX)}, automatic k", mean_ari(chosen, NON_CONVEX), 0.85),
-        ("Uniform noise reported as having no structure", denied(uniform), 1),
-        ("All noise reported as having no structure", denied(groups.get("noise")), 0.95),
-    ]
+def print_verdicts(scores, names):
     rows = [
-        [name, f"{reached:.3f}", f"{needed:.3f}", "yes" if reached >= needed else "**no**"]
-        for name, reached, needed in targets
-        if not np.isnan(reached + needed)
+        [method, f"{sum(found[name].denies_structure for name in names)} of {len(names)}"]
+        for (method, mode), found in scores.items()
+        if mode == AUTOMATIC_K and method in ("dpcm", "autocluster")
     ]
-    print_table("Targets of autocluster", ["Target", "Reached", "Needed", "Met"], rows)
+    print_table("Single clouds reported as having no structure", ["Method", "Tables"], rows)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     known = [*dbclust.METHODS, *PEERS]
-    parser.add_argument("folder", help="public tables, with manifest.json")
+    parser.add_argument("--data", help="public tables, with manifest.json and shapes.parquet")
     parser.add_argument("--rows", type=int, default=5000, help="most rows a table; 0 for all")
     parser.add_argument("--only", nargs="+", choices=known, default=known, help="methods and peers")
-    parser.add_argument("--groups", nargs="+", choices=GROUPS, default=GROUPS)
+    parser.add_argument("--groups", nargs="+", choices=PUBLIC + GENERATED)
     parser.add_argument("--seed", type=int, default=0, help="of the methods and generated tables")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--each", action="store_true", help="also print every table's scores")
     arguments = parser.parse_args()
+    arguments.groups = arguments.groups or (PUBLIC if arguments.data else ()) + GENERATED
     missing = [name for name in arguments.only if name in PEERS and not find_spec(PEERS[name][0])]
     for name in missing:
         print(f"Skipped {name}: {PEERS[name][0]} is not installed.")
@@ -214,8 +214,8 @@ def main():
     if arguments.each:
         print_each(scores, groups)
     print_means(scores, groups)
-    if "autocluster" in arguments.only:
-        print_targets(scores, groups)
+    if "noise" in groups:
+        print_verdicts(scores, groups["noise"])
 
 
 if __name__ == "__main__":

@@ -20,8 +20,7 @@ def features(frame, options):
 def _one_hot_kmeans(numbers, codes, k, seed):
     from sklearn.cluster import KMeans
 
-    dummies = [np.eye(column.max() + 1)[column] for column in codes.T]
-    return KMeans(k, n_init=10, random_state=seed).fit_predict(np.hstack([numbers, *dummies]))
+    return KMeans(k, n_init=10, random_state=seed).fit_predict(_dummy_coded(numbers, codes))
 
 
 def _kmodes(numbers, codes, k, seed):
@@ -64,10 +63,45 @@ def _stepmix(numbers, codes, k, seed):
     return model.fit(table).predict(table)
 
 
+def _dummy_coded(numbers, codes):
+    return np.hstack([numbers, *(np.eye(column.max() + 1)[column] for column in codes.T)])
+
+
+def _ranked_kmeans(numbers, codes, k, seed):
+    from scipy.stats import rankdata, zscore
+
+    return _one_hot_kmeans(zscore(rankdata(numbers, axis=0)), codes, k, seed)
+
+
+def _lumbermark(numbers, codes, k, seed):
+    from lumbermark import Lumbermark
+
+    return Lumbermark(k).fit_predict(_dummy_coded(numbers, codes))
+
+
+def _genie(numbers, codes, k, seed):
+    from genieclust import Genie
+
+    return Genie(k).fit_predict(_dummy_coded(numbers, codes))
+
+
+def _hdbscan(numbers, codes, k, seed):
+    """It chooses k itself. Its least cluster is 1% of the rows, and its noise is one more label."""
+    from sklearn.cluster import HDBSCAN
+
+    model = HDBSCAN(max(len(numbers) // 100, 5), copy=True)
+    return model.fit_predict(_dummy_coded(numbers, codes)) + 1
+
+
 # By name: the package it needs, and the function.
 PEERS = {
     "one-hot-kmeans": ("sklearn", _one_hot_kmeans),
+    "ranked-kmeans": ("sklearn", _ranked_kmeans),
+    "lumbermark": ("lumbermark", _lumbermark),
+    "genie": ("genieclust", _genie),
+    "hdbscan": ("sklearn", _hdbscan),
     "kmodes": ("kmodes", _kmodes),
     "gower-pam": ("kmedoids", _gower_pam),
     "stepmix": ("stepmix", _stepmix),
 }
+CHOOSE_K = {"hdbscan"}

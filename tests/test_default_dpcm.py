@@ -51,7 +51,9 @@ def test_lower_thresholds_make_exactly_the_rows_that_pass_them_centres(con):
     rows = per_row(dbclust.dpcm(con, table("business")))
     delta_min = np.sort(rows["delta"][rows["rho"] >= 5])[-9]
     result = dbclust.dpcm(con, table("business"), rho_min=5, delta_min=delta_min)
-    assert np.array_equal(per_row(result)["is_centre"], (rows["rho"] >= 5) & (rows["delta"] >= delta_min))
+    assert np.array_equal(
+        per_row(result)["is_centre"], (rows["rho"] >= 5) & (rows["delta"] >= delta_min)
+    )
     assert result.k == 9
 
 

@@ -45,7 +45,9 @@ def test_one_cloud_is_divided_into_a_handful_and_called_so(fit, kind, copies):
     columns = generated.noise(kind, 100)
     rows = len(columns["class"])
     repeats = np.random.default_rng(0).integers(1, 20, rows) if copies == "varying" else copies
-    result = fit(dict(zip(columns, pa.table(columns).take(np.arange(rows).repeat(repeats)), strict=True)))
+    result = fit(
+        dict(zip(columns, pa.table(columns).take(np.arange(rows).repeat(repeats)), strict=True))
+    )
     assert result.notes.startswith(NO_STRUCTURE)
     assert 4 <= result.k <= 6
     assert np.bincount(result.labels).min() > 0.02 * len(result.labels)
@@ -55,12 +57,19 @@ def test_a_continuum_of_customers_has_a_segment_of_top_spenders(fit):
     random = np.random.default_rng(0)
     rate = random.gamma(0.6, 5, 6000)
     orders = 1 + random.poisson(rate)
-    spend = orders * random.choice([9.99, 14.99, 19.99, 35.0], 6000) * random.lognormal(0, 0.3, 6000) ** (orders > 1)
+    spend = (
+        orders
+        * random.choice([9.99, 14.99, 19.99, 35.0], 6000)
+        * random.lognormal(0, 0.3, 6000) ** (orders > 1)
+    )
     recency = np.ceil(540 * random.beta(1, 0.3 + rate / 2))
     result = fit({"recency": recency, "frequency": orders, "monetary": spend.round(2)})
     assert 3 <= result.k <= 7
     assert CONVENIENT in result.notes
-    rows, revenue = np.bincount(result.labels) / 6000, np.bincount(result.labels, spend) / spend.sum()
+    rows, revenue = (
+        np.bincount(result.labels) / 6000,
+        np.bincount(result.labels, spend) / spend.sum(),
+    )
     assert (revenue / rows).max() > 2.2
 
 
@@ -73,7 +82,11 @@ def test_the_same_facts_give_the_same_partition_in_any_type(fit, seed):
     amount = {"amount": truth + random.normal(size=900)}
     partitions = [
         fit(amount | {f"f{at}": spelt(flag) for at, flag in enumerate(flags)}, 3).labels
-        for spelt in (np.copy, lambda flag: flag.astype(int), lambda flag: np.where(flag, "on", "off"))
+        for spelt in (
+            np.copy,
+            lambda flag: flag.astype(int),
+            lambda flag: np.where(flag, "on", "off"),
+        )
     ]
     assert same_partition(partitions[0], partitions[1])
     assert same_partition(partitions[0], partitions[2])
@@ -92,5 +105,7 @@ def test_a_sweep_gives_the_fits_that_single_calls_do(fit, method):
     columns = generated.business("plain", 3)
     fitted = fit(columns, 3).clustering.fitted
     with dbclust.core.work.Work() as work:
-        *_, swept = dbclust.METHODS[method].fit_each(fitted.rows, fitted.settings, [None, 6, 3], work)
+        *_, swept = dbclust.METHODS[method].fit_each(
+            fitted.rows, fitted.settings, [None, 6, 3], work
+        )
     assert np.array_equal(swept.arrays["slopes"], fitted.fit.arrays["slopes"])

@@ -3,13 +3,13 @@
 import sys
 from collections.abc import Callable
 from functools import cache
+from hashlib import sha256
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from numba import njit
 from numba.core import event
 from numpy.typing import NDArray
-from hashlib import sha256
-from pathlib import Path
 
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])

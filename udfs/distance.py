@@ -208,7 +208,9 @@ def strip_parts(strips: Strips, strip: int, points: Points, row: int) -> tuple[L
     """From one row to the 32 rows of a strip: e squared, and the steps of weight that differ."""
     squared = floats(0.0)
     for column in range(strips.numbers.shape[1]):
-        squared = _add_square(load(strips.numbers, (strip, column)) - points.numbers[row, column], squared)
+        squared = _add_square(
+            load(strips.numbers, (strip, column)) - points.numbers[row, column], squared
+        )
     return squared, strip_mismatch(strips, strip, points, row)
 
 

@@ -15,10 +15,10 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from .compiling import Array, Function
-from numba.core.codegen import get_host_cpu_features
 
 WIDTH = 32
 # With AVX-512 a value takes 2 of 32 registers; with AVX2, 4 of 16.

@@ -9,17 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from .compiling import Array, inlined
-from .distance import NEARBY, fill_squares, column_mismatch, mismatch_weight, mixed, mixed_nearby
+from .distance import NEARBY, column_mismatch, fill_squares, mismatch_weight, mixed, mixed_nearby
 from .lanes import (
     WIDTH,
     Lanes,
     aligned_zeros,
     bits,
     first_bit,
-    floats,
     integers,
     load,
-    multiply_add,
     store,
 )
 from .strips import Index

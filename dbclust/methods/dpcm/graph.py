@@ -103,7 +103,9 @@ def _sum_pairs(
     return sums + rows.copies, nearest
 
 
-def _gaussian_density(rows: Rows, index: udfs.strips.Index, cutoff: float, work: Work) -> tuple[Array, Array]:
+def _gaussian_density(
+    rows: Rows, index: udfs.strips.Index, cutoff: float, work: Work
+) -> tuple[Array, Array]:
     # The density that a strip's own rows give bounds how far out other rows still matter.
     near = _neighbourhood(rows, index, cutoff, 0.0)
     own_strip = near._replace(reach=np.full_like(near.reach, -1))
@@ -165,7 +167,9 @@ def nearest_denser(
     else:
         points = udfs.strips.to_points(rows.numbers, rows.codes, index.origin).take(by_density)
         strips = udfs.strips.to_strips(points, rows.space.mismatch_weights)
-        parent_ranks = ranks.copy() if nearest is None else np.where(nearest < 0, ranks, ranks[nearest])
+        parent_ranks = (
+            ranks.copy() if nearest is None else np.where(nearest < 0, ranks, ranks[nearest])
+        )
         wanted = np.sort(ranks[parent_ranks >= ranks])
         task = partial(udfs.nearest.nearest_earlier, strips, points, wanted)
         blocks = ranges(len(wanted), _rows_per_block(rows))

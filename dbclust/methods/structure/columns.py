@@ -104,6 +104,11 @@ class Recoded:
         return float(self.counts.sum())
 
     @cached_property
+    def observations(self) -> Array:
+        """The counts, for tests of significance: a row that was seen is at least one."""
+        return np.asarray(self.counts.clip(1))
+
+    @cached_property
     def terms(self) -> "udfs.mixture.Terms":
         return udfs.mixture.Terms(self.amounts, self.cells, self.counts.astype(np.float32))
 

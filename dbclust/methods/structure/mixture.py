@@ -70,8 +70,8 @@ def valleys(rows: Recoded, mixture: "udfs.mixture.Outcome") -> Array:
     costs = udfs.mixture.classify(mixture.costs, rows.amounts, rows.cells, len(rows))[2][:, :k]
     excess = costs - costs[np.arange(len(rows)), labels, None]
     pairs = (labels[:, None] * k + np.arange(k)).ravel()
-    counts = rows.counts.repeat(k)
-    sizes = np.bincount(labels, rows.counts, k)[:, None] + _NO_ROWS
+    counts = rows.observations.repeat(k)
+    sizes = np.bincount(labels, rows.observations, k)[:, None] + _NO_ROWS
     means = np.bincount(pairs, excess.ravel() * counts, k * k).reshape(k, k) / sizes
     along = (means[labels] - excess) / (means + means.T + _NO_ROWS)[labels]
     bins = np.floor(along.clip(-1, 2) * steps).astype(np.int64).clip(-2, steps + 1) + 2

@@ -48,6 +48,11 @@ class Mixture:
         return np.bincount(self.outcome.labels, self.rows.counts, self.k)
 
     @cached_property
+    def smallest(self) -> float:
+        """How many observations the smallest cluster has."""
+        return float(np.bincount(self.outcome.labels, self.rows.observations, self.k).min())
+
+    @cached_property
     def valleys(self) -> Array:
         return valleys(self.rows, self.outcome)
 
@@ -149,7 +154,7 @@ class Mixtures:
     def _filled(self, starts: list[Array], coupling: float, min_rows: float) -> list[Mixture]:
         """Those that leave no cluster too small; on one cloud, only the starts' own borders do."""
         fits = [self.fit(sums, coupling) for sums in starts]
-        if not any(each.sizes.min() >= min_rows for each in fits):
+        if not any(each.smallest >= min_rows for each in fits):
             fits += [self.fit(sums, coupling, 1, by_size=False) for sums in starts]
-        enough = min(min_rows, max(each.sizes.min() for each in fits))
-        return [each for each in fits if each.sizes.min() >= enough]
+        enough = min(min_rows, max(each.smallest for each in fits))
+        return [each for each in fits if each.smallest >= enough]

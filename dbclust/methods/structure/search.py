@@ -19,7 +19,7 @@ _TRIES_PAST_THE_CUT = 3  # the graph lumps groups that only categories tell apar
 _MAX_CHOSEN = 100
 _GROWTH = 1.5  # of k, while ever more distinct groups turn up
 _THRIFT = 0.25  # a mixture's worth is divided by k to this power
-_HANDFUL = (4, 5, 6)
+_HANDFUL = (5, 4, 6, 3)  # in order of preference
 _GAP = 0.5  # deeper than a valley need be, since chance gets many tries at one
 _FAR = 3.0  # times the next longest link
 _NEARLY = 0.9  # of another mixture's gain
@@ -78,32 +78,22 @@ class Search:
             # Without valleys, only the path beyond a k shows that it is the end.
             and (each.is_distinct or (each.gain > _NEARLY * ceiling and each is not tried[-1]))
         ]
-        best = max(natural, key=_thrifty_worth, default=None)
-        if best and not best.is_distinct:  # splitting a group gains a little by chance
-            distinct = (
-                each for each in natural if each.gain > _NEARLY * best.gain and each.is_distinct
-            )
-            best = max(distinct, key=_thrifty_worth, default=best)
+        best = _most_telling(natural) if natural else None
         if shape_k and not (best and best.is_distinct and self._better_cut(best) is None):
             return shape_k
         return best.k if best else None
 
     def convenient_k(self) -> int:
-        """Of a handful, the number of segments that are all of some size and gain most."""
-        rows = self.mixtures.rows
-        divisions = [self.mixtures.division(k) for k in _HANDFUL if 2 * k <= len(rows)]
-        if not divisions:
-            return min(2 + (len(rows) > 5), len(rows))
-        least = min(each.outcome.likelihood for each in divisions)
-        floor = self.mixtures.fit(rows.sums(np.zeros(len(rows)), 1), divisions[0].coupling, 1)
-        floor_likelihood = min(floor.outcome.likelihood, least - 1e-9)
-        return max(
-            divisions,
-            key=lambda each: (
-                each.is_balanced,
-                (each.outcome.likelihood - floor_likelihood) / np.sqrt(each.k),
-            ),
-        ).k
+        """A handful of segments, none tiny or giant: as many as a mixture pays for, or five."""
+        mixtures = self.mixtures
+        handful = [k for k in _HANDFUL if 2 * k <= len(mixtures.rows)]
+        if not handful:
+            return min(2, len(mixtures.rows))
+        ks = range(2, min(_ALWAYS_TRIED, len(mixtures.rows)) + 1)
+        best = max(map(mixtures.groups, ks), key=lambda each: each.gain)
+        if best.gain > MIN_GAIN and best.k in handful:
+            handful.insert(0, best.k)
+        return next((k for k in handful if mixtures.division(k).is_balanced), handful[0])
 
     def verdict(self, k: int) -> Verdict:
         mixtures, terrain = self.mixtures, self.terrain
@@ -188,6 +178,13 @@ def _far_apart(points: Array) -> int:
     longest = np.sort(links)[::-1]
     is_fall = longest[:-1] > _FAR * longest[1:]
     return int(is_fall.argmax()) + 2 if is_fall.any() else len(points)
+
+
+def _most_telling(natural: list[Mixture]) -> Mixture:
+    """Distinct clusters, if they gain nearly as much: splitting a group gains a little by chance."""
+    best = max(natural, key=_thrifty_worth)
+    nearly = (each for each in natural if each.gain >= _NEARLY * best.gain and each.is_distinct)
+    return max(nearly, key=_thrifty_worth, default=best)
 
 
 def _thrifty_worth(found: Mixture) -> float:
