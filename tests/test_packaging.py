@@ -41,9 +41,8 @@ def test_an_installed_copy_runs_the_main_job(checkout, tmp_path, origin):
     site = tmp_path / "site"
     python("-m", "pip", "install", "--no-deps", "--no-compile", "--target", site, requirement)
     assert {each.name.partition("-")[0] for each in site.iterdir()} == {"bin", "dbclust"}
-    sources = {
-        each.relative_to(checkout / "dbclust") for each in (checkout / "dbclust").rglob("*.py")
-    }
+    files = (each for each in (checkout / "dbclust").rglob("*") if each.is_file())
+    sources = {each.relative_to(checkout / "dbclust") for each in files}
     assert all((site / "dbclust" / each).is_file() for each in sources)
 
     # A file in the way stands for a read-only package folder, which root could write to anyway.

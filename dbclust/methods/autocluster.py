@@ -15,7 +15,7 @@ from .method import Arrays, Assigner, Assignment, Fit, Method, Table
 from .prototypes.problem import Problem
 from .prototypes.search import seed_rows
 from .structure.fitting import Fitter, prepare_for
-from .structure.rules import stored_rule
+from .structure.rules import stored_rule, without_rows
 from .structure.screening import Screen
 
 _DRAWS = 3
@@ -61,6 +61,7 @@ AUTOCLUSTER = Method(
     own_options=(ROBUST,),
     row_columns={"confidence": "DOUBLE"},
     screens_columns=True,
+    without_rows=without_rows,
     tables={
         "signal": Table(
             "What `autocluster` finds in each column: signal, noise, copy or surplus.",

@@ -15,14 +15,17 @@ from ..structure.rules import recoding_arrays
 from .centres import above_thresholds, by_gamma, follow_parents, knee
 from .cutoff import choose_cutoff
 from .graph import DecisionGraph, decision_graph
-from .options import CENTRE_OPTIONS as CENTRE_OPTIONS
-from .options import DC, DELTA_MIN, KERNEL, P, check_options
-from .options import RHO_MIN as RHO_MIN
-from .options import check_centre_options as check_centre_options
+from .options import CENTRE_OPTIONS, DC, DELTA_MIN, KERNEL, RHO_MIN, P, check_options
 from .peaks import Peaks
-from .stored import DISTANCE, PER_ROW, assigner, follows_parents, present, without_rows
-from .stored import stored_graph as stored_graph
-from .stored import stored_rows as stored_rows
+from .stored import (
+    DISTANCE,
+    PER_ROW,
+    assigner,
+    follows_parents,
+    present,
+    stored_graph,
+    without_rows,
+)
 
 _BY_HAND = "rho_min and delta_min chose the centres, and every row follows its nearest denser row"
 
@@ -44,10 +47,6 @@ def recut(arrays: Arrays, rows: Rows, settings: Settings, work: Work) -> Fit:
     if settings[RHO_MIN] is None:
         return fit_at(settings[K])
     return _by_thresholds(arrays, settings, fit_at, work)
-
-
-def cut(arrays: Arrays, settings: Settings) -> Fit:
-    return _by_gamma(arrays, settings[K])
 
 
 def _staged(rows: Rows, settings: Settings, work: Work) -> Callable[[int | None], Fit]:

@@ -57,19 +57,22 @@ class Peaks:
     ) -> Self:
         whole, searched = prepared.rows, prepared.search_places
         rows = as_rows(whole.amounts, whole.cells, whole.counts, *peak_space(whole))
-        counts = prepared.search.counts * (whole.total / prepared.search.total)
+        unit = whole.total / prepared.search.total
+        counts = prepared.search.counts * unit
         sample = Rows(rows.numbers[searched], rows.codes[searched], counts, rows.space)
         cutoff = dc or estimate_cutoff(sample, p, seed, work)
         points = udfs.strips.to_points(rows.numbers, rows.codes, np.zeros(rows.numbers.shape[1]))
         strips = udfs.strips.to_strips(points.take(searched), rows.space.mismatch_weights)
-        lanes = udfs.strips.to_lanes(counts.astype(np.float32), 0)
+        lanes = udfs.strips.to_lanes(prepared.search.terms.counts, 0)
 
         def measure(span: tuple[int, int]) -> Array:
             part = points.take(slice(*span))
             return udfs.sampled_density.densities(strips, lanes, cutoff, gaussian, part)
 
         with work.stage("density"):
-            density = np.concatenate(list(work.map(measure, ranges(len(rows), _ROWS_PER_TASK))))
+            density = unit * np.concatenate(
+                list(work.map(measure, ranges(len(rows), _ROWS_PER_TASK)))
+            )
         # A row counts itself once, and not as all the rows that it stands for in the sample.
         density[searched] -= counts
         return cls(rows, cutoff, density.clip(0) + whole.counts, searched, counts)

@@ -54,7 +54,7 @@ class Problem:
         points = udfs.strips.Points(self.numbers, self.slots.view(np.int32))
         # Two dummies differ where a category does.
         strips = udfs.strips.to_strips(points, self.weights * (1 if self.use_modes else 2))
-        counts = udfs.strips.to_lanes(self.counts.astype(np.float32), 0)
+        counts = udfs.strips.to_lanes((self.counts / self.counts.max()).astype(np.float32), 0)
         return udfs.seeding.Candidates(strips, points, counts)
 
     def __len__(self) -> int:
@@ -102,10 +102,13 @@ class Problem:
         if self.fuzziness == 1 or not len(sums):
             return udfs.prototypes.sweep(*rows, means, table, labels, costs, sums)
         recent = udfs.lanes.aligned_zeros((len(means), sums.shape[1], lanes), np.float32)
+        unit = self.counts.max()  # weights in any unit must fit single precision
+        rows = self.numbers, self.slots, self.counts / unit
         cost = udfs.prototypes.fuzzy_sweep(
             *rows, means, table, self.fuzziness, labels, costs[0], recent, sums
         )
-        return cost, len(labels)
+        sums *= unit
+        return cost * unit, len(labels)
 
     def labels(self, prototypes: Prototypes) -> Array:
         labels = np.zeros(len(self), np.int32)

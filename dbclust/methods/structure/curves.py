@@ -7,10 +7,9 @@ import numpy as np
 from ...core.rows import Array
 
 _BULK = np.array([0.01, 0.99])
-_TAIL_WIDTH = 0.25  # of the bulk; tails are straight this far, and logarithmic beyond
-_TAIL_KNOTS = np.array([1.0, 12.0])  # in tail widths; farther values are all alike
-_SKEWED = 1.0
-_SYMMETRIC_ENOUGH = 0.5
+_MARGIN = 0.25  # widths of the bulk; skewness is judged, and a bent curve ends, this far beyond it
+_REACH = 1.0  # a straight curve goes on this far, so that a small group there stays apart
+_SKEWED = 0.5  # beyond this skewness a tail is tamed, and a logarithm must bring it back below
 _BENDS = 2.0 ** np.arange(1, 14)  # b in log(1 + b x)
 _KNOT_SHARES = np.array([0.01, 0.04, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.96, 0.99])
 _NOMINAL_ROWS = 3_000  # a valley needs no proof here: it only keeps a curve straight
@@ -60,17 +59,13 @@ def _tame(values: Array, shares: Array) -> tuple[Array, Array, bool]:
     low, high = values[np.searchsorted(running, _BULK)]
     if low == high:
         low, high = values[[0, -1]]
-    margin = _TAIL_WIDTH * (high - low)
-    clipped = values.clip(low - margin, high + margin)
+    beyond = np.array([low - high, high - low])
+    clipped = values.clip(*(low, high) + _MARGIN * beyond)
     unit = (clipped - clipped[0]) / (clipped[-1] - clipped[0])
     lean = _skewness(unit, shares)
     leaning = (unit, shares) if lean > 0 else (1 - unit[::-1], shares[::-1])
     if abs(lean) < _SKEWED or _is_far_group(*leaning):
-        rises = 1 + np.log(_TAIL_KNOTS) / 2
-        knots = np.r_[low - margin * _TAIL_KNOTS[::-1], high + margin * _TAIL_KNOTS]
-        heights = np.r_[-rises[::-1], 1 / _TAIL_WIDTH + rises]
-        is_needed = np.array([values[0] < knots[1], True, True, values[-1] > knots[-2]])
-        return knots[is_needed], heights[is_needed], False
+        return (low, high) + _REACH * beyond, np.array([0.0, 1.0]), False
     # The logarithm keeps the gaps between clusters, and the rank tames the tail.
     logs = _logged(*leaning) if lean > 0 else -_logged(*leaning)[::-1]
     heights = logs + _standard(running - shares / 2, shares)
@@ -86,7 +81,7 @@ def _is_far_group(unit: Array, shares: Array) -> bool:
     valley = first_valley(unit, shares * _NOMINAL_ROWS)
     is_near = unit < valley
     near = shares[is_near] / shares[is_near].sum()
-    return valley < 1 and _skewness(unit[is_near], near) < _SYMMETRIC_ENOUGH
+    return valley < 1 and _skewness(unit[is_near], near) < _SKEWED
 
 
 def first_valley(values: Array, counts: Array) -> float:
@@ -120,6 +115,6 @@ def _logged(unit: Array, shares: Array) -> Array:
     """The mildest logarithm that makes values in [0, 1] about symmetric."""
     for bend in _BENDS:
         logs = np.log1p(bend * unit)
-        if _skewness(logs, shares) < _SYMMETRIC_ENOUGH:
+        if _skewness(logs, shares) < _SKEWED:
             break
     return _standard(logs, shares)

@@ -16,19 +16,21 @@ from .starts import Starts
 
 # The share of each covariance that a mixture keeps. With nearly all of it, a cluster must stand
 # apart from what correlation explains. With little, clusters follow the columns' common factors.
-_GROUPS, _DIVISION = 0.85, 0.3
+_GROUPS, _DIVISION = 0.85, 0.15
 MIN_GAIN = 0.03  # nats a row; one cloud of skewed, correlated numbers reaches 0.02
 DEEP = 0.65  # the valley between normal clusters 3.5 deviations apart, in some hundred rows
 MOST = 0.6  # of what twice as many clusters gain
 _ELBOW = 0.1  # what one more cluster gains, over what each so far has
-_SCARCITY = 4
-_SPARE = 0.5
+_SCARCITY = 4  # rows a cluster at which its price doubles
+_SPARE = 0.5  # of a cluster's price
 _CRISP = 0.07  # overlap over gain; so little shows groups, though small ones have no clear valley
 MIN_ROWS = 5  # fewer are outliers, not a group
 _MIN_SEGMENT = 0.02  # of the rows, in a division
 _SAME_PARTITION = 0.65  # adjusted Rand index
-_MOSTLY_AMOUNTS = 0.75
-_ROUGH_STEPS = 8
+_MOSTLY_AMOUNTS = 0.75  # of the columns
+_DIVISION_STEPS = 4  # on a continuum, more steps only grow one segment at the others' cost
+_ALL_STEPS = 30
+_ROUGH_STEPS = 8  # enough to see what more clusters would gain
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Mixture:
     rows: Recoded
     outcome: "udfs.mixture.Outcome"
     coupling: float
-    is_settled: bool  # or it only keeps the borders of its start
+    is_settled: bool  # whether it was left to converge
     gain: float  # in likelihood over one cluster, less the price of the parameters; nats a row
 
     @property
@@ -131,17 +133,24 @@ class Mixtures:
     def division(self, k: int) -> Mixture:
         if k not in self._divisions:
             start = self.starts.along_shared_directions(k)
-            self._divisions[k] = self._filled([start], _DIVISION, self._min_segment(k))[0]
+            fits = self._filled([start], _DIVISION, self._min_segment(k), _DIVISION_STEPS)
+            self._divisions[k] = fits[0]
         return self._divisions[k]
 
-    def fit(self, sums: Array, coupling: float, steps: int = 30, by_size: bool = True) -> Mixture:
+    def fit(
+        self, sums: Array, coupling: float, steps: int = _ALL_STEPS, by_size: bool = True
+    ) -> Mixture:
         self.work.check()
         outcome = run_em(self.rows, sums, coupling, steps, by_size)
         # Among a few rows, a cluster gains more by chance than a large-sample price allows for.
         scarcity = 1 + _SCARCITY * len(sums) / self.rows.total
         price = (len(sums) - 1) * price_per_cluster(self.rows) * scarcity
         return Mixture(
-            self.rows, outcome, coupling, steps > 1, outcome.likelihood - self._baseline - price
+            self.rows,
+            outcome,
+            coupling,
+            steps == _ALL_STEPS,
+            outcome.likelihood - self._baseline - price,
         )
 
     @cached_property
@@ -151,9 +160,11 @@ class Mixtures:
     def _min_segment(self, k: int) -> float:
         return self.rows.total * min(_MIN_SEGMENT, 0.2 / k)
 
-    def _filled(self, starts: list[Array], coupling: float, min_rows: float) -> list[Mixture]:
+    def _filled(
+        self, starts: list[Array], coupling: float, min_rows: float, steps: int = _ALL_STEPS
+    ) -> list[Mixture]:
         """Those that leave no cluster too small; on one cloud, only the starts' own borders do."""
-        fits = [self.fit(sums, coupling) for sums in starts]
+        fits = [self.fit(sums, coupling, steps) for sums in starts]
         if not any(each.smallest >= min_rows for each in fits):
             fits += [self.fit(sums, coupling, 1, by_size=False) for sums in starts]
         enough = min(min_rows, max(each.smallest for each in fits))

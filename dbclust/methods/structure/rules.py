@@ -36,7 +36,16 @@ def summary_arrays(summary: Summary) -> Arrays:
     """The search finds a row's nearest label, so the confidence rides in the label."""
     grades = np.round(summary.loyalty * (GRADES - 1)).astype(np.int32)
     marks = summary.labels.astype(np.int32) * GRADES + grades
-    return recoding_arrays(summary.columns) | {"points": summary.points, "marks": marks}
+    return recoding_arrays(summary.columns) | {
+        "points": summary.points,
+        "marks": marks,
+        "point_sizes": summary.sizes,
+    }
+
+
+def without_rows(arrays: Arrays) -> Arrays | None:
+    """In format 1 the points of a shape are rows of the table, not means."""
+    return None if "points" in arrays and "point_sizes" not in arrays else arrays
 
 
 def stored_rule(arrays: Arrays, space: Space) -> Rule:

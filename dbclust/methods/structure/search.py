@@ -181,7 +181,7 @@ def _far_apart(points: Array) -> int:
 
 
 def _most_telling(natural: list[Mixture]) -> Mixture:
-    """Distinct clusters, if they gain nearly as much: splitting a group gains a little by chance."""
+    """Distinct clusters, if they gain nearly as much: chance alone pays a little for a split."""
     best = max(natural, key=_thrifty_worth)
     nearly = (each for each in natural if each.gain >= _NEARLY * best.gain and each.is_distinct)
     return max(nearly, key=_thrifty_worth, default=best)

@@ -33,6 +33,7 @@ class Summary(NamedTuple):
     points: Array
     labels: Array
     loyalty: Array
+    sizes: Array  # how many rows each point is the mean of
 
 
 def is_balanced(sizes: Array) -> bool:
@@ -118,4 +119,5 @@ class Terrain:
             means[:, :-1].copy(),
             labels[seeds][is_mean],
             means[:, -1],
+            sizes[is_mean],
         )

@@ -31,7 +31,7 @@ class Starts:
 
     @cached_property
     def _view(self) -> View:
-        return principal_view(self.rows, 0.0)
+        return principal_view(self.rows)
 
     def all(self, k: int) -> list[Array]:
         starts = (

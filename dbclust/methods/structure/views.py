@@ -8,7 +8,7 @@ from ...core.components import principal_components
 from ...core.rows import Array
 from .columns import Recoded
 
-_LEVEL_SPREAD = 1.4  # a level that half the rows have then spreads them as an amount does
+_LEVEL_SPREAD = 1.3  # two equally common levels then spread the rows about as an amount does
 _MAX_COMPONENTS = 48
 
 
@@ -22,25 +22,20 @@ class View(NamedTuple):
         return np.asarray(self.points[:, :count] * self.spreads[:count] ** power, np.float32)
 
 
-def dummy_coded(rows: Recoded, rarity: float = 0.0) -> tuple[Array, Array]:
-    """Centred amounts and dummies, weighted; and the column behind each.
-
-    With a `rarity` of a half, as in factor analysis of mixed data, all levels spread alike.
-    """
+def dummy_coded(rows: Recoded) -> tuple[Array, Array]:
+    """Centred amounts and dummies, weighted; and the column behind each."""
     columns, shares = rows.columns, rows.cell_shares
     dummies = np.tile(-shares.astype(np.float32), (len(rows), 1))
     dummies[np.arange(len(rows))[:, None], rows.cells] += 1
     is_seen = shares > 0
     owners = np.r_[columns.amount_columns, columns.cell_owners[is_seen]]
-    scales = np.r_[
-        (1 + columns.tie_variances) ** -0.5, _LEVEL_SPREAD / (2 * shares[is_seen]) ** rarity
-    ]
+    scales = np.r_[(1 + columns.tie_variances) ** -0.5, np.full(is_seen.sum(), _LEVEL_SPREAD)]
     scales *= np.sqrt(columns.weights[owners])
     return np.hstack([rows.amounts, dummies[:, is_seen]]) * scales.astype(np.float32), owners
 
 
-def principal_view(rows: Recoded, rarity: float) -> View:
-    table, _ = dummy_coded(rows, rarity)
+def principal_view(rows: Recoded) -> View:
+    table, _ = dummy_coded(rows)
     found = principal_components(table, rows.counts, _MAX_COMPONENTS)
     is_wide = found.variances >= 1e-6 * found.variances[0]
     return View(found.project(table)[:, is_wide], np.sqrt(found.variances[is_wide]) + 1e-12)
