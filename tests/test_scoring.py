@@ -1,6 +1,7 @@
 """Compiled models, run in databases without dbclust, against `cluster_predict`."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -143,6 +144,14 @@ def test_shapes(db, databases):
         create(db, name, {"id": range(900), "x": holed(random, x, seed / 20), "y": y})
     assert "marks" in fit(db, "dpcm", "rings", k=2).model.arrays
     assert_agrees(db, databases, "more_rings")
+    blobs = "SELECT 9000 + id, x + 9 * (id % 2), y, 'blobs' FROM more_rings"
+    parts = (f"SELECT id + {n * 900}, x, y, 'rings {n}' FROM rings" for n in (1, 2, 3))
+    rows = " UNION ALL ".join([blobs, *parts])
+    db.execute(f"CREATE OR REPLACE TABLE parts AS FROM ({rows}) AS t(id, x, y, part)")
+    groups = fit(db, "dpcm", "parts", k=2, group_by=["part"]).model.segmentations.values()
+    assert {"marks" in each.arrays for each in groups} == {True, False}
+    db.execute("DELETE FROM parts WHERE id % 7 > 0")
+    assert_agrees(db, databases, "parts")
 
 
 @pytest.mark.parametrize(
@@ -291,6 +300,8 @@ def test_other_dialects_are_translated(db):
     fit(db, "dpcm")
     for dialect in ("snowflake", "bigquery", "mysql"):
         assert sqlglot.parse_one(compiled(db, "shop.new", dialect), dialect).key == "select"
+    fit(db, "kmeans", "(SELECT *, DATE '2024-01-01' + id::INTEGER % 50 AS day FROM fitted)")
+    assert re.search(r"TIMESTAMPDIFF\(\s*SECOND,\s*CAST\('1970", compiled(db, "new", "mysql"))
     with pytest.raises(DbclustError, match="Did you mean 'postgres'"):
         compiled(db, "fresh", "postgre")
 

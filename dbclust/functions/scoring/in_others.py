@@ -47,6 +47,13 @@ class Translated(Dialect):
                 " + ".join(f"{units[at]} * extract({at} FROM {column})" for at in units)
             )
         if reading.kind != "number":
-            return self.double(f"date_diff('second', {_EPOCH}, CAST({column} AS TIMESTAMP))")
+            return self.double(self._seconds(f"CAST({column} AS TIMESTAMP)"))
         value = self.double(f"{column} - ({reading.origin})" if reading.origin else column)
         return f"CASE WHEN abs({value}) <= {LARGEST_DOUBLE} THEN {value} END"
+
+    def _seconds(self, moment: str) -> str:
+        dialects = self._sqlglot.Dialect
+        if issubclass(dialects[self.name], dialects["mysql"]):
+            # date_diff would become DATEDIFF, which counts days. This is sqlglot's own order.
+            return f"timestampdiff({moment}, {_EPOCH}, SECOND)"
+        return f"date_diff('second', {_EPOCH}, {moment})"

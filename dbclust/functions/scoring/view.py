@@ -26,29 +26,23 @@ def create_view(call: Call) -> Output:
     table, view = settings.required(TABLE), settings.required(VIEW)
     if not (entry := look_up(session, table)):
         raise no_such_table(session, table)
-    source = open_entry(session, entry, None)
-    kept = settings[KEEP] and [source.column(name, "`keep`").name for name in settings[KEEP] or ()]
-    model, target = _adapted(model, source), quote(*split_name(view))
-    existing = _replaced(session, view, entry, settings[OVERWRITE])
     if entry.database == "temp":
         raise DbclustError(f"{table} is a TEMP table, which a stored view cannot read. Store it.")
-
-    def query(table: str) -> str:
-        return model_sql(
-            model,
-            table,
-            with_rows=settings[WITH_ROWS],
-            label_column=settings[LABEL_COLUMN],
-            keep=kept,
-        )
-
+    existing = _replaced(session, view, entry, settings[OVERWRITE])
+    source, keep = open_entry(session, entry, None), settings[KEEP]
     # A file may be opened under any name, so a view does not name its own database.
     is_beside = _database_of(session, view, existing) == fold_name(entry.database)
-    sql = query(quote(*entry.schemas, entry.name) if is_beside else entry.sql)
-    target = existing.sql if existing else target
+    sql = model_sql(
+        _adapted(model, source),
+        quote(*entry.schemas, entry.name) if is_beside else entry.sql,
+        with_rows=settings[WITH_ROWS],
+        label_column=settings[LABEL_COLUMN],
+        keep=keep and [source.column(name, "`keep`").name for name in keep],
+    )
+    target = existing.sql if existing else quote(*split_name(view))
     with session.writing():
         try:
-            if existing:  # dropped first, so that a table which reads it fails to bind
+            if existing:  # dropped first, so that the view fails to bind if it reads that
                 session.rows(f"DROP {'VIEW' if existing.is_view else 'TABLE'} {target}")
             session.rows(f"CREATE VIEW {target} AS {sql}")
         except (duckdb.BinderException, duckdb.CatalogException) as error:
