@@ -1,4 +1,4 @@
-"""The other dialects of sqlglot, translated from plain SQL. No test runs them on their own engines."""
+"""The other dialects of sqlglot, translated from plain SQL. None is tested on its own engine."""
 
 from ...core.errors import DbclustError, alternatives
 from ...core.optional import require
