@@ -29,9 +29,7 @@ def recode(recoding: Recoding, numbers: Array, codes: Array) -> tuple[Array, Arr
     amounts = np.empty((len(numbers), np.count_nonzero(recoding.knot_counts)), np.float32)
     width = len(recoding.categorical) + np.isfinite(recoding.point_masses[:, 0]).sum()
     cells = np.empty((len(codes), width), np.uint32)
-    rises = np.diff(recoding.heights, prepend=0.0)
-    with np.errstate(all="ignore"):  # beyond a column's last knot
-        slopes = rises / np.diff(recoding.knots, prepend=0.0)
+    slopes = np.empty(recoding.knots.shape[1])
     _recode(
         recoding,
         slopes,
@@ -59,12 +57,15 @@ def _recode(
         column, last = recoding.numeric[at], recoding.knot_counts[at] - 1
         if last > 0:
             low, high = knots[at, 0], knots[at, last]
+            for knot in range(1, last + 1):
+                rise = heights[at, knot] - heights[at, knot - 1]
+                slopes[knot] = rise / (knots[at, knot] - knots[at, knot - 1])
             for row in range(len(amounts)):
                 value, right = min(max(numbers[row, column], low), high), 1
                 for knot in range(1, last):
                     right += knots[at, knot] < value
                 along = value - knots[at, right - 1]
-                amounts[row, amount] = heights[at, right - 1] + along * slopes[at, right]
+                amounts[row, amount] = heights[at, right - 1] + along * slopes[right]
         count = 0
         while count < masses.shape[1] and not math.isnan(masses[at, count]):
             count += 1

@@ -9,7 +9,8 @@ from ...core.rows import Array
 _BULK = np.array([0.01, 0.99])
 _MARGIN = 0.25  # widths of the bulk; skewness is judged, and a bent curve ends, this far beyond it
 _REACH = 1.0  # a straight curve goes on this far, so that a small group there stays apart
-_SKEWED = 0.5  # beyond this skewness a tail is tamed, and a logarithm must bring it back below
+_SKEWED = 1.0  # with less, uneven groups are as likely a cause as a long tail
+_SYMMETRIC_ENOUGH = 0.5
 _BENDS = 2.0 ** np.arange(1, 14)  # b in log(1 + b x)
 _KNOT_SHARES = np.array([0.01, 0.04, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.96, 0.99])
 _NOMINAL_ROWS = 3_000  # a valley needs no proof here: it only keeps a curve straight
@@ -81,7 +82,7 @@ def _is_far_group(unit: Array, shares: Array) -> bool:
     valley = first_valley(unit, shares * _NOMINAL_ROWS)
     is_near = unit < valley
     near = shares[is_near] / shares[is_near].sum()
-    return valley < 1 and _skewness(unit[is_near], near) < _SKEWED
+    return valley < 1 and _skewness(unit[is_near], near) < _SYMMETRIC_ENOUGH
 
 
 def first_valley(values: Array, counts: Array) -> float:
@@ -115,6 +116,6 @@ def _logged(unit: Array, shares: Array) -> Array:
     """The mildest logarithm that makes values in [0, 1] about symmetric."""
     for bend in _BENDS:
         logs = np.log1p(bend * unit)
-        if _skewness(logs, shares) < _SKEWED:
+        if _skewness(logs, shares) < _SYMMETRIC_ENOUGH:
             break
     return _standard(logs, shares)

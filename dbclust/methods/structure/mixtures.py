@@ -26,9 +26,11 @@ _SPARE = 0.5  # of a cluster's price
 _CRISP = 0.07  # overlap over gain; so little shows groups, though small ones have no clear valley
 MIN_ROWS = 5  # fewer are outliers, not a group
 _MIN_SEGMENT = 0.02  # of the rows, in a division
+_SAME_ROWS = 0.75  # Jaccard index
+_MANY_VALUES = 12  # more than a rating has
 _SAME_PARTITION = 0.65  # adjusted Rand index
 _MOSTLY_AMOUNTS = 0.75  # of the columns
-_DIVISION_STEPS = 4  # on a continuum, more steps only grow one segment at the others' cost
+_DIVISION_STEPS = 8  # on a continuum, more steps only grow one segment at the others' cost
 _ALL_STEPS = 30
 _ROUGH_STEPS = 8  # enough to see what more clusters would gain
 
@@ -66,6 +68,23 @@ class Mixture:
     @property
     def is_balanced(self) -> bool:
         return is_balanced(self.sizes)
+
+    @property
+    def sets_a_value_apart(self) -> bool:
+        """Whether a cluster is the rows with an amount's commonest value, as one-time buyers are.
+
+        The other rows then still spread along that amount.
+        """
+        counts, labels = self.rows.counts, self.outcome.labels
+        for amounts in self.rows.amounts.T:
+            values, which = np.unique(amounts, return_inverse=True)
+            is_common = which == np.bincount(which, counts).argmax()
+            shared = np.bincount(labels, counts * is_common, self.k)
+            either = self.sizes + shared.sum() - shared
+            is_large = len(values) > _MANY_VALUES and shared.sum() > self.rows.total / 4
+            if is_large and (shared > _SAME_ROWS * either).any():
+                return True
+        return False
 
     def labels_of(self, rows: Recoded) -> Array:
         return udfs.mixture.classify(self.outcome.costs, rows.amounts, rows.cells)[0]

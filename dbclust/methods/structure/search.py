@@ -23,6 +23,8 @@ _HANDFUL = (5, 4, 6, 3)  # in order of preference
 _GAP = 0.5  # deeper than a valley need be, since chance gets many tries at one
 _FAR = 3.0  # times the next longest link
 _NEARLY = 0.9  # of another mixture's gain
+_FEW = 3
+_WIDE_GAP = 0.3  # the valley between normal clusters 4.5 deviations apart
 _LEAKIER = 3.0  # a cut is made to leak least, so even on blobs a mixture leaks twice as much
 _SAME_LABELS = 0.99  # the share of a cut's labels that flat borders must give to stand for it
 
@@ -81,7 +83,7 @@ class Search:
         best = _most_telling(natural) if natural else None
         if shape_k and not (best and best.is_distinct and self._better_cut(best) is None):
             return shape_k
-        return best.k if best else None
+        return best.k if best and _is_an_answer(best, ceiling) else None
 
     def convenient_k(self) -> int:
         """A handful of segments, none tiny or giant: as many as a mixture pays for, or five."""
@@ -90,7 +92,7 @@ class Search:
         if not handful:
             return min(2, len(mixtures.rows))
         ks = range(2, min(_ALWAYS_TRIED, len(mixtures.rows)) + 1)
-        best = max(map(mixtures.groups, ks), key=lambda each: each.gain)
+        best = max(map(mixtures.groups, ks), key=lambda each: each.gain / each.k**_THRIFT)
         if best.gain > MIN_GAIN and best.k in handful:
             handful.insert(0, best.k)
         return next((k for k in handful if mixtures.division(k).is_balanced), handful[0])
@@ -185,6 +187,14 @@ def _most_telling(natural: list[Mixture]) -> Mixture:
     best = max(natural, key=_thrifty_worth)
     nearly = (each for each in natural if each.gain >= _NEARLY * best.gain and each.is_distinct)
     return max(nearly, key=_thrifty_worth, default=best)
+
+
+def _is_an_answer(found: Mixture, ceiling: float) -> bool:
+    """Two or three groups that leave a continuum undivided are real, but not enough."""
+    if found.k > _FEW:
+        return True
+    is_weak = found.k == 2 and found.gain < _NEARLY * ceiling and found.valleys.max() > _WIDE_GAP
+    return not (is_weak or found.sets_a_value_apart)
 
 
 def _thrifty_worth(found: Mixture) -> float:
