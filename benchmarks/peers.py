@@ -6,13 +6,13 @@ import pyarrow as pa
 _BLOCK = 512
 
 
-def _features(con, options):
+def _features(con):
     """Through pandas, as users do it: min-max scaled numbers, and one-hot categories."""
     import pandas as pd
 
-    frame = con.sql("SELECT rowid AS row_key, * EXCLUDE (class) FROM t").df()
+    frame = con.sql("SELECT rowid AS row_key, * FROM t").df()
     keys = frame.pop("row_key").to_numpy()
-    numeric = options.get("numerical") or list(frame.select_dtypes("number"))
+    numeric = list(frame.select_dtypes("number"))
     numbers = frame[numeric].astype(np.float32)
     numbers = ((numbers - numbers.min()) / (numbers.max() - numbers.min())).fillna(0)
     categories = frame.drop(columns=numeric)
@@ -32,9 +32,9 @@ def _write_back(con, keys, labels):
 
 
 def _with_table_work(cluster):
-    def run(con, options):
-        keys, features = _features(con, options)
-        _write_back(con, keys, cluster(features, options.get("k") or 5))
+    def run(con, k):
+        keys, features = _features(con)
+        _write_back(con, keys, cluster(features, k))
 
     return run
 
@@ -79,35 +79,23 @@ def _blocked_density_peaks(points, k):
     return labels
 
 
-def _pydpc(points, k):
-    from pydpc import Cluster
+def _faiss(points, k):
+    import faiss
 
-    fitted = Cluster(np.ascontiguousarray(points, np.float64), fraction=0.015, autoplot=False)
-    fitted.assign(0, np.sort(fitted.delta)[-k - 1])
-    return fitted.membership
-
-
-def _dadapy(points, k):
-    from dadapy import Data
-
-    data = Data(points.astype(np.float64), verbose=False)
-    data.compute_distances(maxk=50)
-    data.compute_id_2NN()
-    data.compute_density_kNN(k=20)
-    data.compute_DecGraph()
-    delta_cut = np.sort(data.delta)[-k - 1]
-    return np.asarray(data.compute_clustering_DP(dens_cut=-np.inf, delta_cut=delta_cut, halo=False))
+    points = np.ascontiguousarray(points)
+    model = faiss.Kmeans(points.shape[1], k, seed=0)
+    model.train(points)
+    return model.assign(points)[1]
 
 
-def _kmeans(points, k):
-    from sklearn.cluster import KMeans
+def _lumbermark(points, k):
+    from lumbermark import Lumbermark
 
-    return KMeans(k, n_init=1, random_state=0).fit_predict(points)
+    return Lumbermark(k).fit_predict(points)
 
 
 PEERS = {
     "blocked NumPy": _with_table_work(_blocked_density_peaks),
-    "pydpc": _with_table_work(_pydpc),
-    "dadapy": _with_table_work(_dadapy),
-    "pandas + KMeans": _with_table_work(_kmeans),
+    "FAISS": _with_table_work(_faiss),
+    "Lumbermark": _with_table_work(_lumbermark),
 }

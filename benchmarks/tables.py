@@ -72,15 +72,41 @@ def load_blobs(con, rows, dimensions, seed=0):
     return {"exclude": ["class"]}
 
 
-def load_adult_like(con, folder, rows):
-    """Adult's rows drawn again and again, each time with its numbers jittered."""
-    options = load_public(con, folder, "adult", table="original")
-    jitter = ", ".join(
-        f"round({name} * (0.9 + 0.2 * {_uniform(at)}))::INTEGER AS {name}"
-        for at, name in enumerate(options["numerical"])
-    )
+def load_repeated_text(con, rows):
+    """40 columns, 34 of them text, in which each row stands about four times."""
+    distinct = mixed_sql(rows // 4, levels=(_ADULT_LEVELS * 5)[:34])
     con.execute(
-        f"CREATE OR REPLACE TABLE t AS SELECT original.* REPLACE ({jitter}) FROM range({rows}) "
-        "JOIN original ON original.rowid = (hash(range) % 32561)::BIGINT; DROP TABLE original"
+        f"CREATE OR REPLACE TABLE t AS SELECT own.* EXCLUDE (place) FROM range({rows}) JOIN "
+        f"(SELECT *, row_number() OVER () - 1 AS place FROM ({distinct})) AS own "
+        f"ON place = (hash(range) % {rows // 4})::BIGINT ORDER BY range"
     )
-    return options
+
+
+def load_groups(con, count, rows):
+    segments = mixed_sql(count * rows, numeric=4, levels=(3, 5), segments=3)
+    store = f"'store ' || (row_number() OVER () - 1) // {rows} AS store"
+    con.execute(f"CREATE OR REPLACE TABLE t AS SELECT {store}, * FROM ({segments})")
+
+
+def load_vectors(con, rows, width=384):
+    """Embeddings of eight topics, beside a category."""
+    random = np.random.default_rng(0)
+    topic = random.integers(8, size=rows)
+    vectors = random.standard_normal((rows, width), np.float32)
+    vectors += random.standard_normal((8, width), np.float32)[topic] / 2
+    embedding = pa.FixedSizeListArray.from_arrays(vectors.ravel(), width)
+    con.register("vectors", pa.table({"embedding": embedding, "channel": (topic % 3).astype(str)}))
+    con.execute("CREATE OR REPLACE TABLE t AS FROM vectors")
+    con.unregister("vectors")
+
+
+def load_tags(con, rows):
+    """Eight of 100,000 tags a row; each of five groups has its own, with a long tail."""
+    tags = ", ".join(
+        f"'tag ' || (range % 5 * 20000 + floor(20000 * {_uniform(at)} ** 6)::INTEGER)"
+        for at in range(8)
+    )
+    amount = f"range % 5 + 4 * {_uniform(9)} AS amount"
+    con.execute(
+        f"CREATE OR REPLACE TABLE t AS SELECT [{tags}] AS tags, {amount} FROM range({rows})"
+    )
