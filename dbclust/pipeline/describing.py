@@ -16,6 +16,7 @@ from .contrasts import Contrasts
 _MAX_TRAITS = 3
 _MAX_LENGTH = 60  # fits a heading; only a text that must tell two clusters apart is longer
 _MAX_VALUE_LENGTH = 30
+_MAX_EXACT_LENGTH = 10  # a date
 # A strength runs from 0, like the other rows, to 1, unlike any of them.
 _MIN_STRENGTH = 0.25
 _BESIDE_THE_STRONGEST = 0.5  # a trait under this share of the strongest only distracts
@@ -24,6 +25,9 @@ _RARE = 0.1  # and its absence, if fewer than these do
 _EXTREME = 0.075  # a mean rank this near an end is "very" high or low
 _EACH_SIDE = 0.15  # "mid" needs this share of the other rows below the cluster, and above it
 _BAND_WORTH = 0.7  # "mid" tells less than "high" or "low" of the same strength
+_VECTOR_WORTH = 0.6  # "similar" is said of every cluster, so other columns go first
+_REPEATS = 0.9  # from this rank correlation, a second column only says the same again
+_ALIKE = 0.9  # a value that this share of a cluster has says more than "low" or "high"
 _DATED = ("very early", "early", "mid", "recent", "very recent")
 _SIZED = ("very low", "low", "mid", "high", "very high")
 
@@ -54,14 +58,20 @@ def describe(contrasts: Contrasts, marks_gaps: bool) -> list[str]:
     def text(cluster: int, with_values: bool) -> str:
         own = strengths[cluster]
         least = max(_MIN_STRENGTH, _BESIDE_THE_STRONGEST * own.max())
-        best = np.argsort(-own, kind="stable")[:_MAX_TRAITS]
-        words = [traits[at].words(cluster, with_values) for at in best if own[at] >= least]
+        best: list[int] = []
+        for at in np.argsort(-own, kind="stable").tolist():
+            if own[at] < least or len(best) == _MAX_TRAITS:
+                break
+            if not any(numbers.repeats(features[at], features[other]) for other in best):
+                best.append(at)
+        words = [traits[at].words(cluster, with_values) for at in best]
         is_long = len(", ".join(words)) > _MAX_LENGTH and not with_values
         return ", ".join(words[: _MAX_TRAITS - is_long]) or "near the average"
 
     texts = [text(cluster, False) for cluster in range(contrasts.k)]
-    uses = Counter(texts)
-    return [each if uses[each] == 1 else text(at, True) for at, each in enumerate(texts)]
+    meanings = [frozenset(each.split(", ")) for each in texts]  # the order tells a reader nothing
+    uses = Counter(meanings)
+    return [texts[at] if uses[each] == 1 else text(at, True) for at, each in enumerate(meanings)]
 
 
 class _NumberTraits:
@@ -88,12 +98,35 @@ class _NumberTraits:
                 self._is_missing, gaps - contrasts.others(gaps), self.strengths
             )
 
+    def repeats(self, feature: Feature, other: Feature) -> bool:
+        """Whether two numbers tell one fact, as a call's minutes and its charge do."""
+        if not (isinstance(feature.coder, Number) and isinstance(other.coder, Number)):
+            return False
+        below, above = self._contrasts.below_and_above
+        pair = [feature.numbers.start, other.numbers.start]
+        ranks = below[:, pair] - above[:, pair]  # their mean is 0
+        products = ranks.T @ (ranks * self._contrasts.rows.counts[:, None])
+        return bool(products[0, 1] ** 2 > _REPEATS**2 * products[0, 0] * products[1, 1])
+
+    def _shared_value(self, cluster: int, at: int) -> float | None:
+        """The scaled value that nearly all of the cluster has, if there is one."""
+        rows, own = self._contrasts.rows, self._contrasts.labels == cluster
+        values, places = np.unique(rows.numbers[own, at], return_inverse=True)
+        shares = np.bincount(places, rows.counts[own], 1) / (rows.counts[own].sum() or 1)
+        return float(values[shares.argmax()]) if shares.max() >= _ALIKE else None
+
     def of(self, feature: Feature, coder: Number) -> _Traits:
         at = feature.numbers.start
 
         def words(cluster: int, with_value: bool) -> str:
             if self._is_missing[cluster, at]:
                 return f"{feature.name} missing"
+            # A clipped value stands for many, and one in the middle may be what filled the gaps.
+            is_exact = not coder.is_clipped and _SIZED[self._grades[cluster, at]] != "mid"
+            if is_exact and (shared := self._shared_value(cluster, at)) is not None:
+                value = coder.text(float(coder.unscaled(np.array(shared))))
+                if value and len(value) <= _MAX_EXACT_LENGTH:
+                    return f"{feature.name} {value}"
             if with_value or feature.kind == "ordinal":
                 mean = self._contrasts.numbers.means[cluster, at]
                 value = _short(coder.text(float(coder.unscaled(mean)), digits=2))
@@ -137,6 +170,9 @@ def _block_traits(contrasts: Contrasts, feature: Feature, coder: Block) -> _Trai
     narrowness = 1 - np.sqrt(inside / total)
     strengths = np.maximum(np.sqrt(apart / np.maximum(apart + 4 * inside, 1e-300)), narrowness)
 
+    if feature.kind == "vector":
+        strengths *= _VECTOR_WORTH
+
     def words(cluster: int, with_value: bool) -> str:
         if feature.kind == "vector":
             return f"similar {feature.name}"
@@ -145,7 +181,8 @@ def _block_traits(contrasts: Contrasts, feature: Feature, coder: Block) -> _Trai
             return f"{feature.name} around {text[:5] if coder.reading.kind == 'time' else text}"
         texts = list(coder.describe(means[cluster]).values())
         if feature.kind == "geo":
-            return f"near {' '.join(f'{float(each):.2f}' for each in texts)}"
+            north, east = map(float, texts)
+            return f"near {abs(north):.2f}{'NS'[north < 0]} {abs(east):.2f}{'EW'[east < 0]}"
         tags = texts[0].split(", ")[:2]
         return f"{feature.name} {' + '.join(map(_short, tags))}"
 

@@ -42,8 +42,10 @@ def traits_of(
     records: list[Record], at: int, distribution: Callable[[str], Distribution | None]
 ) -> list[Trait]:
     """`records` are the profile of the cluster at place `at`."""
+    telling = [each for each in records if each["importance"] >= _MIN_IMPORTANCE]
+    telling.sort(key=lambda each: each["typical"] is None)  # a vector has little to show a reader
     traits = []
-    for each in [each for each in records if each["importance"] >= _MIN_IMPORTANCE][:_MAX_TRAITS]:
+    for each in telling[:_MAX_TRAITS]:
         found = distribution(each["column_name"])
         chart = _chart(found, at, each["level"]) if found else None
         summary, bracket, rest = each["summary"].partition("(overall ")
