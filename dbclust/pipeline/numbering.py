@@ -41,6 +41,7 @@ def number_clusters(weights: Array, earlier: list[Predecessor]) -> Numbering:
     ids: dict[int, int] = {}
     names: dict[int, str | None] = {}
     taken: set[int] | None = None
+    first_free = 0
     told: tuple[Predecessor, dict[int, int]] | None = None
     for predecessor in earlier:
         pairs = _pairs(predecessor.overlap, k, predecessor.ids)
@@ -48,13 +49,15 @@ def number_clusters(weights: Array, earlier: list[Predecessor]) -> Numbering:
         old_k = predecessor.k or len(predecessor.ids)
         if taken is None and (predecessor.is_asked_for or old_k == k):
             # A model's ids carry meaning: a new segment must not pass for a vanished one.
-            ids = dict(heirs if predecessor.is_asked_for and predecessor.names else pairs)
-            taken = predecessor.ids
+            is_model = predecessor.is_asked_for and predecessor.names
+            ids, taken = dict(heirs if is_model else pairs), predecessor.ids
+            if is_model:  # nor for one that vanished in a run before
+                first_free = max(taken) + 1
         if predecessor.names:
             names = {new: predecessor.names[old] for new, old in heirs.items()} | names
         if not told and (predecessor.is_asked_for or any(predecessor.names.values())):
             told = predecessor, heirs
-    unused = (number for number in count() if number not in (taken or ()))
+    unused = (number for number in count(first_free) if number not in (taken or ()))
     shares = (weights / (weights.sum() or 1)).round(12)  # so that no unit of weight breaks a tie
     for cluster in np.argsort(-shares, kind="stable").tolist():
         if cluster not in ids:
