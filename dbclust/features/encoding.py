@@ -25,6 +25,7 @@ from .roles import Survey
 from .sample import Sample
 
 _FEW_ROWS = 5_000  # not worth threads
+_FEW_WEIGHTED_ROWS = 20  # so few are totals, of which even the lightest stands for many
 
 
 @dataclass(frozen=True)
@@ -218,8 +219,9 @@ def learn_encoding(
             keys = sample.keys[role.name]
             return Category.learn(role.reading, role.levels.entropy, values[0], keys, counts)
         if role.block:
-            keys = [sample.keys[role.name]] if role.name in sample.keys else []
-            return role.block.learn([*values, *keys], counts, scale, clip)
+            if role.name in sample.keys:
+                values = [*values, sample.keys[role.name], pa.array(_are_single(survey, sample))]
+            return role.block.learn(values, counts, scale, clip)
         assert role.numbers
         raw = doubles(values[0])
         number = Number.learn(role.reading, role.numbers, raw, counts, scale, clip, role.order)
@@ -249,6 +251,13 @@ def learn_encoding(
         _side_by_side(groups[0] + groups[1], len(counts), np.float64),
         _side_by_side(groups[2], len(counts), np.int32),
     )
+
+
+def _are_single(survey: Survey, sample: Sample) -> Array:
+    """Which rows stand for one row alone. A weight above the least counts as copies."""
+    is_frequency_table = survey.weights is not None and len(sample.counts) <= _FEW_WEIGHTED_ROWS
+    is_lightest = sample.counts <= sample.counts.min()
+    return np.asarray((sample.copies <= 1) & is_lightest & (not is_frequency_table))
 
 
 def _side_by_side(learnt: list[tuple[Coder, Array]], count: int, dtype: type) -> Array:

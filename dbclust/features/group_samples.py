@@ -67,7 +67,10 @@ def draw_group_samples(
 def _survey_of(survey: Survey, sample: Sample) -> Survey:
     rows = round(sample.copies.sum())
     roles = [_measured(role, sample) for role in survey.used]
-    reasons = [None if role.is_asked_for else lack_of_variety(role, rows) for role in roles]
+    reasons = [
+        None if role.is_asked_for and role.present else lack_of_variety(role, rows)
+        for role in roles
+    ]
     if not all(reasons):  # else the group is one cluster, which needs columns too
         for role, reason in zip(roles, reasons, strict=True):
             role.reason = reason

@@ -1,7 +1,7 @@
 """The groups that `group_by` makes, and the keys that name them in models and results."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import pairwise, zip_longest
 
@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..core.errors import DbclustError
+from ..core.query import literal
 from ..core.rows import Array
 from ..source.relation import Column, Source
 from .readings import text_sql
@@ -62,6 +63,19 @@ def _key_as(column: Column, kind: str) -> str:
     if kind in ("FLOAT", "BOOLEAN", "TIME", "UUID") or kind.startswith("TIMESTAMP"):
         is_exact = f"{value} IS NOT NULL"
     return f"CASE WHEN {is_exact} THEN {key} ELSE {own} END"
+
+
+def or_in_groups_sql(condition: str, keys_sql: Sequence[str], keys: Collection[GroupKey]) -> str:
+    """`condition`, which the rows of these groups need not meet."""
+    if not keys:
+        return condition
+    # Each value follows its length, so that no two keys join to one text.
+    joined = " || ".join(f"coalesce(strlen({each}) || ':' || ({each}), '-')" for each in keys_sql)
+    texts = (
+        "".join("-" if value is None else f"{len(value.encode())}:{value}" for value in key)
+        for key in keys
+    )
+    return f"(({condition}) OR {joined} IN ({', '.join(map(literal, texts))}))"
 
 
 def group_text(key: GroupKey) -> str:

@@ -33,6 +33,9 @@ class Projection:
     radius: float = math.inf
     gap_mark: float = 0.0
 
+    def __eq__(self, other: object) -> bool:
+        return have_equal_fields(self, other)
+
     @property
     def width(self) -> int:
         return int(self.axes.shape[1])
@@ -92,6 +95,14 @@ class Projection:
             remaining = np.cumsum(variances[::-1])[::-1]
             axes = axes[:, : max(int((remaining > _NEGLIGIBLE * remaining[0]).sum()), 1)]
         return cls(mean, np.ascontiguousarray(axes))
+
+
+def have_equal_fields(one: object, other: object) -> bool:
+    """`==` for dataclasses that hold arrays."""
+    if type(one) is not type(other):
+        return False
+    pairs = ((getattr(one, name), getattr(other, name)) for name in vars(one))
+    return all(np.array_equal(a, b) if isinstance(a, np.ndarray) else a == b for a, b in pairs)
 
 
 def _lengths(points: Array) -> Array:

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 from ..core.errors import DbclustError
 from ..core.limits import MAX_LEVELS
-from ..core.options import CATEGORICAL, MISSING, ORDINAL, K
+from ..core.options import CATEGORICAL, GROUP_BY, MISSING, ORDINAL, K
 from ..core.settings import Settings
 from ..source.relation import Column, Source
 from .blocks import Cycle, Vector
 from .codes import is_code
+from .complete_rows import complete_rows
 from .identifiers import is_identifier_number, is_identifier_text
 from .kinds import DAY
 from .lists import element_family, list_lengths
@@ -74,7 +75,7 @@ def survey(
     notes, all_rows = [], source.row_count
     incomplete = [role for role in _used(roles) if role.present != all_rows]
     if incomplete and settings[MISSING] == "skip":
-        source = source.where([role.present_sql(source) for role in incomplete])
+        source = complete_rows(source, incomplete, settings[GROUP_BY])
         counted = _counted(source, weights)
         counted.require_rows()
         if source.row_count < all_rows:

@@ -18,11 +18,11 @@ from ..source.relation import Source
 from .blocks import Block
 from .categories import Category
 from .lists import check_lists, list_sql
-from .projection import MAX_WIDTH
+from .projection import MAX_WIDTH, have_equal_fields
 from .readings import Reading
 
 _MAX_TAGS = 20_000  # the commonest; bounds a model's size
-_COMMON = 0.005  # a tag of just one distinct row is kept if that is this share of all rows
+_COMMON = 0.005  # a tag of one distinct row is kept if its copies are this share of all rows
 _ROUNDS = 6  # of two products each; the axes that stand clear of the noise have settled by then
 # Axes are stretched by their eigenvalue to this power: less leaves noise, more hides small groups.
 _SHARPNESS = 1.5
@@ -43,6 +43,9 @@ class Tags(Block):
     vectors: Array = field(default_factory=lambda: np.zeros((0, 1)))  # [tag, element]
     # [common tag, 1 + column]: the share of rows with the tag, as a linear function of their mean.
     shares: Array = field(default_factory=lambda: np.zeros((0, 1)))
+
+    def __eq__(self, other: object) -> bool:
+        return have_equal_fields(self, other)
 
     def values_sql(self, source: Source) -> list[str]:
         return [list_sql(self.columns(source)[0], "VARCHAR")]
@@ -73,9 +76,9 @@ class Tags(Block):
     def learn(
         self, values: Sequence[pa.Array], counts: Array, scale: str, clip: bool
     ) -> tuple[Self, Array]:
-        """`values` holds the lists, and the same lists as keys."""
-        lists, keys = values
-        tags, rows, codes = _common_tags(self.reading, lists, keys, counts)
+        """`values` holds the lists, the same lists as keys, and which stand for a single row."""
+        lists, keys, is_single = values
+        tags, rows, codes = _common_tags(self.reading, lists, keys, counts, np.asarray(is_single))
         known = replace(self, tags=tags, vectors=_tag_vectors(rows, codes, counts, len(tags.keys)))
         learnt, scaled = Block.learn(known, [lists], counts, scale, clip)
         shares = _regress_shares(rows, codes, counts * ~self.gaps(values), scaled)
@@ -99,15 +102,18 @@ def _sums(targets: Array, sources: Array, table: Array, count: int) -> Array:
 
 
 def _common_tags(
-    reading: Reading, lists: pa.Array, keys: pa.Array, counts: Array
+    reading: Reading, lists: pa.Array, keys: pa.Array, counts: Array, is_single: Array
 ) -> tuple[Category, Array, Array]:
-    """With their `members`. A tag that one row alone has makes no two rows alike."""
+    """With their `members`. A tag that one row alone has makes no two rows alike.
+
+    It would also show in an export, which must hold nothing of a single row.
+    """
     rows = _rows_of_tags(lists)
     if not len(rows):
         return replace(_NONE, reading=reading), rows, rows
     every, codes = Category.learn(reading, 0.0, lists.flatten(), keys.flatten(), counts[rows])
     rows, codes = _distinct_pairs(rows, codes)
-    is_common = np.bincount(codes, counts[rows]) >= _COMMON * counts.sum()
+    is_common = np.bincount(codes, (counts * ~is_single)[rows]) >= _COMMON * counts.sum()
     is_kept = (is_common | (np.bincount(codes) > 1)) & np.asarray(pc.not_equal(every.keys, ""))
     is_kept &= np.cumsum(is_kept) <= _MAX_TAGS
     tags = replace(

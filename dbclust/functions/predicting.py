@@ -1,5 +1,6 @@
 """Labelling new rows with a stored model."""
 
+import warnings
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -29,7 +30,8 @@ _MEASURED = ("distance", "is_outlier")
 def predict(model: Model, source: Source) -> Output:
     labeller, source = Labeller.of_model(model, source, predicts=True)
     gathered = Gathered()
-    label_rows(source, Labelling(labeller), gathered=gathered)
+    for note in label_rows(source, Labelling(labeller), gathered=gathered).group_notes():
+        warnings.warn(f"dbclust gave {note}", stacklevel=1)  # the result has no column of notes
     places, found = labelled_rows(gathered)
     ids, segmentations = model.all_ids, model.segmentations.values()
     names = pa.array([name for each in segmentations for name in each.names], pa.string())

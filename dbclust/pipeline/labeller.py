@@ -12,7 +12,7 @@ from ..core.caching import cached_property
 from ..core.options import GROUP_BY
 from ..core.rows import Array
 from ..features.encoding import Encoding, adapt_encodings
-from ..features.groups import GroupKey, group_keys_sql, split_groups
+from ..features.groups import GroupKey, group_keys_sql, or_in_groups_sql, split_groups
 from ..methods.method import Arrays, Assigner
 from ..models.model import Model
 from ..source.relation import Source
@@ -74,14 +74,13 @@ class Labeller:
         """
         stored = model.segmentations
         encodings, source = adapt_encodings([s.encoding for s in stored.values()], source, check)
+        group_sql = group_keys_sql(source, model.settings[GROUP_BY], model.group_types)
         if skips and encodings[0].skips_missing:
-            features = {feature.name: feature for each in encodings for feature in each.features}
-            source = source.where([each.present_sql(source) for each in features.values()])
+            source = _complete_rows(source, dict(zip(stored, encodings, strict=True)), group_sql)
         rules = {
             key: Rule(encoding, each.predict if predicts else each.label, each.k)
             for (key, each), encoding in zip(stored.items(), encodings, strict=True)
         }
-        group_sql = group_keys_sql(source, model.settings[GROUP_BY], model.group_types)
         return cls.of(source, rules, group_sql), source
 
     @property
@@ -153,3 +152,16 @@ class Labeller:
                 shape = (len(found.clusters), self._largest_k)[: part.ndim]
                 found.extras[name] = np.zeros(shape, part.dtype)
             found.extras[name][(rows, *map(slice, part.shape[1:]))] = part
+
+
+def _complete_rows(
+    source: Source, encodings: Mapping[GroupKey, Encoding], group_sql: list[str]
+) -> Source:
+    """Those with no gap in a column that their own group uses."""
+    features = {feature.name: feature for each in encodings.values() for feature in each.features}
+    used = {key: {feature.name for feature in each.features} for key, each in encodings.items()}
+    conditions = []
+    for name, feature in features.items():
+        spared = [key for key, names in used.items() if name not in names]
+        conditions.append(or_in_groups_sql(feature.present_sql(source), group_sql, spared))
+    return source.where(conditions)
