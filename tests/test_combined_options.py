@@ -101,3 +101,20 @@ def test_descriptions_that_differ_only_in_order_give_values():
     columns = dict(zip("ab", centres + noise, strict=True))
     texts = dbclust.kmeans(None, pa.table(columns), 3).summary["description"].to_pylist()
     assert len({frozenset(text.split(", ")) for text in texts}) == 3
+
+
+def test_a_cluster_without_tags_is_not_given_the_tags_of_others():
+    tags = [["jazz", "soul"], ["rock"], None] * 20
+    texts = dbclust.kmeans(None, pa.table({"tags": tags}), 3).summary["description"].to_pylist()
+    assert set(texts) == {"tags jazz + soul", "tags rock", "tags missing"}
+
+
+def test_clusters_of_vectors_alone_have_distinct_descriptions():
+    assert descriptions({"v": [[1.0, 0.0], [0.0, 2.0]] * 9}) == {"v like [1, 0]", "v like [0, 1]"}
+
+
+def test_a_report_has_room_for_a_group_of_one_row(con, shops, tmp_path):
+    con.execute("UPDATE shops SET region = 'lone' WHERE id = 40")
+    dbclust.kmeans(con, "shops", 2, group_by=["region"])
+    dbclust.cluster_report(con, "shops", str(tmp_path / "page.html"), outcomes=["spend"])
+    assert "lone" in (tmp_path / "page.html").read_text(encoding="utf-8")

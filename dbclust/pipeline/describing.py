@@ -172,10 +172,18 @@ def _block_traits(contrasts: Contrasts, feature: Feature, coder: Block) -> _Trai
 
     if feature.kind == "vector":
         strengths *= _VECTOR_WORTH
+    # A gap lies at the mean of all points, where a real one hardly ever does.
+    is_gap = (contrasts.rows.numbers[:, own] == coder.projection.gap_mark).all(axis=1)
+    gaps = contrasts.means(is_gap[:, None])
+    is_missing = gaps[:, 0] > _MAJORITY
+    strengths = np.where(is_missing, (gaps - contrasts.others(gaps))[:, 0], strengths)
 
     def words(cluster: int, with_value: bool) -> str:
+        if is_missing[cluster]:
+            return f"{feature.name} missing"
         if feature.kind == "vector":
-            return f"similar {feature.name}"
+            direction = coder.describe(means[cluster])[feature.name]
+            return f"{feature.name} like {direction}" if with_value else f"similar {feature.name}"
         if isinstance(coder, Cycle):
             text = coder.text(float(coder.unscaled(means[cluster])), digits=2)
             return f"{feature.name} around {text[:5] if coder.reading.kind == 'time' else text}"
