@@ -187,7 +187,9 @@ def test_columns_types_and_layout_are_kept(client, tmp_path, con):
         ) TO '{tmp_path}/in' (FORMAT parquet, PARTITION_BY (day, shop))"""
     )
     result = cluster(client, f"{tmp_path}/in/*/*/*.parquet", tmp_path / "out", k=2)
-    assert_as_on_one_machine(result, tmp_path / "in", k=2)
+    expected = dbclust.dpcm(None, f"{tmp_path}/in/**/*.parquet", k=2, write=False)
+    np.testing.assert_array_equal(written_labels(result), expected.labels)
+    assert "kept the input's column Cluster as dbclust_previous_Cluster" in result.notes
     assert len(result.files) == 4
     for file in result.files:
         source = tmp_path / "in" / file.relative_to(result.output)
@@ -195,7 +197,7 @@ def test_columns_types_and_layout_are_kept(client, tmp_path, con):
             con.read_parquet(str(each), hive_partitioning=False) for each in (source, file)
         )
         assert (after.columns[-1], after.types[-1]) == ("cluster", "INTEGER")
-        before, after = (each.select("* EXCLUDE (cluster)") for each in (before, after))
+        after = after.select("* EXCLUDE (cluster) RENAME (dbclust_previous_Cluster AS Cluster)")
         assert before.types == after.types
         assert before.to_arrow_table().equals(after.to_arrow_table())
 

@@ -26,14 +26,18 @@ from ..source.files import (
 )
 from ..source.names import fold_name, look_up
 from ..source.opening import no_such_table
-from ..source.saving import renaming_notes, save_cells, save_parquet, save_table
+from ..source.saving import renaming_notes, save_cells, save_parquet, save_parquet_files, save_table
 from .start_up import loading_numba
 
 
 class Input(NamedTuple):
     session: Session
     source: Cells | str  # or a table's name, as SQL spells it
-    path: Path
+    name: str  # of the file or pattern, as it was given
+
+    @property
+    def path(self) -> Path:
+        return Path(self.name)
 
     @property
     def rows(self) -> Any:
@@ -63,6 +67,8 @@ class Input(NamedTuple):
             save_cells(self.session, self.source, added, path)
         elif is_parquet(self.path.name) and self.path.is_file() and not self._has_hive_keys:
             save_parquet(self.session, self.path, added, path)
+        elif is_parquet(self.path.name):
+            save_parquet_files(self.session, self.name, self.source, added, path)
         else:
             save_table(self.session, self.source, added, path)
         return renaming_notes(self.column_names, added.column_names)
@@ -88,11 +94,11 @@ def open_input(given: Namespace, writes: bool) -> Iterator[Input]:
         if given.table is None:
             with loading_numba():
                 source = _read_file(session, given)
-            yield Input(session, source, Path(given.input))
+            yield Input(session, source, given.input)
         else:
             if not writes:
                 session.rows(f"ATTACH {literal(given.input)} AS input (READ_ONLY); USE input")
-            yield Input(session, _find_table(session, given.table, writes), Path(given.input))
+            yield Input(session, _find_table(session, given.table, writes), given.input)
 
 
 def _read_file(session: Session, given: Namespace) -> Cells | str:

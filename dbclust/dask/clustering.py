@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,7 @@ from ..pipeline.labelling import Labelling, Tally
 from ..pipeline.running import fit_and_label
 from ..source.files import check_file_options
 from ..source.relation import Source
+from ..source.saving import renaming_notes
 from .database import Environment
 from .kernels import ClusterWork
 from .labelling import Labelled, LabelPass, label_partition, tally_of, write_partition
@@ -117,6 +119,8 @@ def _run(
 
     call = Call(session, settings, ModelStore(session), lambda: source)
     fits, model, _, labelled = fit_and_label(method, call, label, writes_labels=False)
+    notes = renaming_notes([each.name for each in source.columns], [settings[LABEL_COLUMN]])
+    model = replace(model, shared_notes=notes + model.shared_notes)
     with session.work.stage("write"):
         writes = [
             tasks.submit(write_partition, *pair, model.ids, settings[LABEL_COLUMN], staging)

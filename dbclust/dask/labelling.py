@@ -52,5 +52,5 @@ def write_partition(
     target = folder / unique_name()
     labels = pa.table({label_column: pa.array(ids, pa.int32()).take(labelled.labels)})
     with partition.opened() as con:
-        save_parquet(Executor(con), partition.file, labels, target, without=label_column)
+        save_parquet(Executor(con), partition.file, labels, target)
     return target

@@ -1,5 +1,6 @@
 """A source's own rows, with every value unchanged and our columns beside them, as a file."""
 
+import json
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -48,7 +49,7 @@ def renaming_notes(own: Sequence[str], added: Sequence[str]) -> list[str]:
 
 def save_cells(executor: Executor, cells: Cells, added: pa.Table, path: Path) -> None:
     rows = cells.text if is_text_file(path.name) else cells.typed.rows
-    _save_frame(executor, _beside(rows, added, rows.column_names), path, cells.separator)
+    _save_frame(executor, _beside(rows, added), path, cells.separator)
 
 
 def save_table(executor: Executor, table: str, added: pa.Table, path: Path) -> None:
@@ -61,50 +62,86 @@ def save_table(executor: Executor, table: str, added: pa.Table, path: Path) -> N
     _save_joined(executor, table, values, added, path)
 
 
-def save_parquet(
-    executor: Executor, file: Path, added: pa.Table, path: Path, without: str | None = None
-) -> None:
+def save_parquet(executor: Executor, file: Path, added: pa.Table, path: Path) -> None:
     """Arrow and DuckDB each keep types that the other loses, so a file's own kind copies it."""
     from pyarrow import parquet
 
     with parquet.ParquetFile(file) as source:
         _require_same_size(source.metadata.num_rows, added)
         schema = source.schema_arrow
-        own = [
-            name for name in schema.names if not without or fold_name(name) != fold_name(without)
-        ]
-        wide = [each.name for each in schema if _is_wide_decimal(each.type)]
+        wide = any(map(_is_wide_decimal, schema.types))
         is_arrows = b"ARROW:schema" in (source.metadata.metadata or {})
         if is_text_file(path.name) and wide:
-            fields = [each.with_type(pa.string()) if each.name in wide else each for each in schema]
-            _save_frame(executor, _beside(source.read().cast(pa.schema(fields)), added, own), path)
+            _save_frame(executor, _beside(_with_wide_as_text(source.read()), added), path)
         elif not is_text_file(path.name) and (wide or is_arrows):
-            written = _beside(schema.empty_table(), added.slice(0, 0), own).schema
+            written = _beside(schema.empty_table(), added.slice(0, 0)).schema
             with parquet.ParquetWriter(path, written) as writer:
                 for rows in map(source.read_row_group, range(source.num_row_groups)):
-                    writer.write_table(_beside(rows, added.slice(0, len(rows)), own))
+                    writer.write_table(_beside(rows, added.slice(0, len(rows))))
                     added = added.slice(len(rows))
         else:
             table = f"read_parquet({exact_path(file)}, hive_partitioning = false)"
             names = executor.relation(f"FROM {table}").columns
-            values = {
-                name: quote(name) for name in names if name in own or name not in schema.names
-            }
-            _save_joined(executor, table, values, added, path)
+            _save_joined(executor, table, {name: quote(name) for name in names}, added, path)
+
+
+def save_parquet_files(
+    executor: Executor, pattern: str, table: str, added: pa.Table, path: Path
+) -> None:
+    """`table` holds the files as DuckDB reads them, with durations and wide decimals changed."""
+    from pyarrow import parquet
+
+    files = [file for (file,) in executor.rows(f"FROM glob({exact_path(pattern)})")]
+    schemas = [parquet.read_schema(file) for file in files if Path(file).is_file()]
+    kinds = (kind for schema in schemas for kind in schema.types)
+    if not any(_is_wide_decimal(kind) or pa.types.is_duration(kind) for kind in kinds):
+        save_table(executor, table, added, path)
+        return
+    parts = [parquet.ParquetFile(file).read() for file in files]
+    try:
+        rows = pa.concat_tables(parts, promote_options="permissive").replace_schema_metadata()
+    except pa.ArrowException as error:
+        raise DbclustError(f"Cannot stack the files of {pattern} unchanged: {error}.") from None
+    _require_same_size(len(rows), added)
+    for name in executor.relation(f"FROM {table}").columns:
+        if fold_name(name) not in map(fold_name, rows.column_names):  # from a folder's name
+            rows = rows.append_column(name, executor.arrow(f"SELECT {quote(name)} FROM {table}")[0])
+    if is_text_file(path.name):
+        _save_frame(executor, _beside(_with_wide_as_text(rows), added), path)
+    else:
+        parquet.write_table(_beside(rows, added), path)
+
+
+def _with_wide_as_text(rows: pa.Table) -> pa.Table:
+    columns = (
+        each.cast(pa.string()) if _is_wide_decimal(each.type) else each for each in rows.columns
+    )
+    return pa.table(list(columns), rows.column_names)
 
 
 def _is_wide_decimal(kind: pa.DataType) -> bool:
     return bool(pa.types.is_decimal(kind) and kind.precision > _MAX_DECIMAL_DIGITS)
 
 
-def _beside(rows: pa.Table, added: pa.Table, own: Sequence[str]) -> pa.Table:
-    names = kept_names(own, added.column_names)
-    # Metadata, such as pandas', describes columns by name.
-    metadata = rows.schema.metadata if names == rows.column_names else None
-    rows = rows.select([at for at, name in enumerate(rows.column_names) if name in own])
+def _beside(rows: pa.Table, added: pa.Table) -> pa.Table:
+    names = kept_names(rows.column_names, added.column_names)
+    metadata = dict(rows.schema.metadata or {})
+    if b"pandas" in metadata and names != rows.column_names:
+        renamed = dict(zip(rows.column_names, names, strict=True))
+        metadata[b"pandas"] = _renamed_for_pandas(metadata[b"pandas"], renamed)
     fields = [field.with_name(name) for field, name in zip(rows.schema, names, strict=True)]
     schema = pa.schema([*fields, *added.schema], metadata)
     return pa.Table.from_arrays([*rows.columns, *added.columns], schema=schema)
+
+
+def _renamed_for_pandas(metadata: bytes, renamed: dict[str, str]) -> bytes:
+    """It finds the index, and each column's own type, by name."""
+    found = json.loads(metadata)
+    found["index_columns"] = [renamed.get(str(each), each) for each in found["index_columns"]]
+    for column in found["columns"]:
+        for key in ("name", "field_name"):
+            column[key] = renamed.get(column.get(key), column.get(key))
+    return json.dumps(found).encode()
 
 
 def _save_joined(
