@@ -10,6 +10,7 @@ from dbclust.pipeline.calls import Effect
 from dbclust.sklearn import ESTIMATORS
 
 ROOT = Path(__file__).parents[1]
+NOT_ON_DASK = {"con", "source", "group_by", "encoding", "sheet", "model", "replace_model", "write"}
 STUB_HEADER = """\
 # Written by docs/make_reference.py. Edit the declarations, not this file.
 # ruff: noqa
@@ -96,9 +97,9 @@ def reference():
     return "\n\n".join(parts) + "\n"
 
 
-def definition(name, function):
+def definition(name, signature):
     """A `def` line, with a parameter on each line."""
-    signature, lines = inspect.signature(function), []
+    lines = []
     for each in signature.parameters.values():
         if each.kind is each.KEYWORD_ONLY and "*" not in lines:
             lines.append("*")
@@ -123,7 +124,8 @@ def function_stubs():
     )
     functions = {name: getattr(dbclust, name) for name in FUNCTIONS}
     stubs = [
-        f"{definition(name, each)}\n{indented(docstring(each))}" for name, each in functions.items()
+        f"{definition(name, inspect.signature(each))}\n{indented(docstring(each))}"
+        for name, each in functions.items()
     ]
     return stub_file(imports, functions, stubs)
 
@@ -132,10 +134,43 @@ def estimator_stubs():
     imports = "import numpy as np\n\nfrom .api.estimators import ESTIMATORS, Clusterer"
     stubs = [
         f"class {name}(Clusterer):\n"
-        + indented(docstring(each), "", definition("__init__", each.__init__) + " ...")
+        + indented(
+            docstring(each), "", definition("__init__", inspect.signature(each.__init__)) + " ..."
+        )
         for name, each in ESTIMATORS.items()
     ]
     return stub_file(imports, ["ESTIMATORS", *ESTIMATORS], stubs)
+
+
+def dask_stubs():
+    """`cluster` takes its method's options, so each method is an overload."""
+    imports = (
+        "from typing import overload\n\nfrom distributed import Client\n\n"
+        "from .listing import Location\nfrom .result import DatasetResult"
+    )
+    return stub_file(imports, ["DatasetResult", "cluster"], map(dask_overload, dbclust.METHODS))
+
+
+def dask_overload(method):
+    parameter, of_method = inspect.Parameter, inspect.signature(getattr(dbclust, method))
+    places = {"client": "Client", "source": "Location | Sequence[Location]", "output": "Location"}
+    chooser = parameter(
+        "method",
+        parameter.KEYWORD_ONLY,
+        default=method if method == "dpcm" else parameter.empty,
+        annotation=f"Literal[{method!r}]",
+    )
+    parameters = [
+        *(parameter(n, parameter.POSITIONAL_OR_KEYWORD, annotation=t) for n, t in places.items()),
+        chooser,
+        *(
+            each.replace(kind=parameter.KEYWORD_ONLY)
+            for each in of_method.parameters.values()
+            if each.name not in NOT_ON_DASK
+        ),
+    ]
+    signature = inspect.Signature(parameters, return_annotation="DatasetResult")
+    return f"@overload\n{definition('cluster', signature)} ..."
 
 
 def stub_file(imports, names, stubs):
@@ -147,6 +182,7 @@ GENERATED = {
     "docs/reference.md": reference,
     "dbclust/api/functions.pyi": function_stubs,
     "dbclust/sklearn.pyi": estimator_stubs,
+    "dbclust/dask/__init__.pyi": dask_stubs,
 }
 
 if __name__ == "__main__":

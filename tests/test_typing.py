@@ -19,6 +19,8 @@ PROGRAM = """\
 from pathlib import Path
 
 import dbclust
+import dbclust.dask
+import distributed
 import sqlalchemy
 from dbclust import DbclustError, Result, cluster_profile
 from dbclust.sklearn import DensityPeaks
@@ -31,6 +33,11 @@ dbclust.cluster_export(con, "m", Path("m.dbclust"))
 k: int = DensityPeaks(3, exclude=[0, "id"], weights={"age": 2}).fit([[1]]).n_clusters_
 result.labels.max()
 result.plot("map").savefig("map.png")
+def on_dask(client: distributed.Client) -> None:
+    dbclust.dask.cluster(client, ["in"], Path("out"), k=3, robust=False).files
+    dbclust.dask.cluster(client, "in", "out", method="kmeans", k=3, overwrite=True)
+    dbclust.dask.cluster(client, "in", "out", method="kmeans", robust=False)  # wrong
+    dbclust.dask.cluster(client, "in", "out", group_by=["region"])  # wrong
 dbclust.dpcmm(con)  # wrong
 dbclust.dpcm(con, "t", k="three")  # wrong
 dbclust.dpcm(con, "t", scale="ranks")  # wrong
