@@ -9,11 +9,11 @@ import re
 from ..core.query import literal
 
 # What people write in place of any value.
-MARKERS = ("?", "na", "n/a", "#n/a", "n.a.", "nan", "null")
+MARKERS = ("?", "na", "n/a", "#n/a", "n.a.", "nan", "null", "<na>", "\\n")
 # These are missing among numbers, but may be true levels of a category.
 NUMBER_MARKERS = (
     *MARKERS,
-    *("none", "-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", "..", "...", "<na>", "\\n"),
+    *("none", "-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", "..", "..."),
     *("unknown", "missing", "nat", "inf", "-inf", "+inf", "infinity", "-infinity"),
     *("#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "0000-00-00"),
 )
@@ -21,20 +21,38 @@ SPACES = r"\s\x{a0}\x{2000}-\x{200a}\x{202f}\x{3000}"
 _DECORATION = rf"[{SPACES}$\x{{a2}}-\x{{a5}}\x{{20a0}}-\x{{20c0}}%'\x{{2019}}]"  # and currencies
 CURRENCY_CODES = (
     *("usd", "eur", "gbp", "chf", "jpy", "cny", "inr", "cad"),
-    *("aud", "brl", "sek", "nok", "dkk", "pln", "kr"),
+    *(
+        "aud",
+        "brl",
+        "sek",
+        "nok",
+        "dkk",
+        "pln",
+        "kr",
+        "zł",
+        "kč",
+        "lei",
+        "huf",
+        "czk",
+        "mxn",
+        "nzd",
+        "zar",
+    ),
 )
 _CURRENCY = f"(?:{'|'.join(CURRENCY_CODES)})"
-SIGNS = f"^{_CURRENCY} | {_CURRENCY}$|{_DECORATION}"  # all that may stand around a number
+_PREFIX = f"(?:{_CURRENCY} |(?:r|us|ca?|au?|nz|hk|s|mx)[$])"  # as in R$ and US$
+SIGNS = f"^{_PREFIX}| {_CURRENCY}$|{_DECORATION}"  # all that may stand around a number
 _AMOUNT = rf"(?:{_DECORATION}|[-+\x{{2212}}(])*[.,]?[0-9](?:{_DECORATION}|[-+0-9.,e)])*"
-LIKE_NUMBER = f"(?:{_CURRENCY} )?{_AMOUNT}(?: {_CURRENCY})?"
+LIKE_NUMBER = f"{_PREFIX}?{_AMOUNT}(?: {_CURRENCY})?"
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DAY_SHAPES = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?",
     r"\d\d?[-/]\d\d?[-/]\d\d(?:\d\d)?",
     r"\d\d?\.\d\d?\.\d{4}|\d\d\.\d\d\.\d\d",  # not the version 1.2.10
-    rf"(?:[a-z]+, )?(?:\d\d?[ -]{_MONTH}[ -]|{_MONTH} \d\d?,? )\d\d(?:\d\d)?",
+    rf"(?:[a-z]+, )?(?:\d\d?[ /-]{_MONTH}[ /-]|{_MONTH} \d\d?,? )\d\d(?:\d\d)?",
+    rf"\d\d{_MONTH}\d{{4}}",  # as SAS and Stata write it
 )
-LIKE_DATE = rf"(?:{'|'.join(_DAY_SHAPES)})(?:[ t]\d\d?:.*)?|\d\d?:\d\d(?::[\d.]+)?(?: [ap]m)?"
+LIKE_DATE = rf"(?:{'|'.join(_DAY_SHAPES)})(?:(?:,? |t)\d\d?:.*)?|\d\d?:\d\d(?::[\d.]+)?(?: [ap]m)?"
 
 SEPARATORS = {"point": (".", ","), "comma": (",", ".")}
 NUMBER_PATTERNS = tuple(SEPARATORS)
@@ -46,13 +64,15 @@ _DAYS = (
         for a, b in (("d", "m"), ("m", "d"))
     ),
     *("%Y.%m.%d", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%d %b %y", "%b %d %Y"),
-    *("%b %d, %Y", "%B %d, %Y", "%A, %B %d, %Y", "%a, %d %b %Y"),
+    *("%b %d, %Y", "%B %d, %Y", "%A, %B %d, %Y", "%a, %d %b %Y", "%d/%b/%Y", "%d%b%Y"),
 )
 _CLOCKS = ("%H:%M", "%H:%M:%S", "%I:%M %p", "%I:%M:%S %p")
 TIME_PATTERNS = ("clock", *_CLOCKS[2:])
+# What may follow a day. The commas are those of a browser's local formats.
+_DAY_CLOCKS = (*(f" {each}" for each in _CLOCKS), " %H:%M:%S.%f", ", %H:%M:%S", ", %I:%M:%S %p")
 DATE_PATTERNS = (
     "iso",
-    *(day + clock for day in _DAYS for clock in ("", *(f" {each}" for each in _CLOCKS))),
+    *(day + clock for day in _DAYS for clock in ("", *_DAY_CLOCKS)),
     *(f"%Y{mark}%m{mark}%d {clock}" for mark in "-/" for clock in _CLOCKS[2:]),
 )
 _CASTS = {
@@ -66,8 +86,8 @@ _ZONE = r" ?(z|utc|[+-]\d\d(:?\d\d)?)"
 
 def with_any_clock(pattern: str) -> str:
     """The pattern's way of writing a day, with a time or none: spreadsheets leave out midnight."""
-    day = re.split(r" %[HI]", pattern)[0]
-    return "|".join([day, *(f"{day} {each}" for each in _CLOCKS)]) if day in _DAYS else pattern
+    day = re.split(r",? %[HI]", pattern)[0]
+    return "|".join([day, *(day + each for each in _DAY_CLOCKS)]) if day in _DAYS else pattern
 
 
 def parse_sql(key: str, pattern: str) -> str:

@@ -18,6 +18,7 @@ from .layout import (
     heads_figures,
     is_empty,
     is_figure,
+    named_width,
     require_names,
     usual_width,
 )
@@ -26,7 +27,13 @@ _SEPARATORS = "\t;|,"  # in a tie the comma loses, since it also stands in numbe
 _BLOCK_BYTES = 1 << 23  # a batch is one task for DuckDB, and must hold the longest row
 _DECIMAL_COMMA = re.compile(r"-?[\d.]*,?\d+")
 _BACKSLASHED_QUOTE = re.compile(r'\\"[^\t;|,\r\n"]')  # as Spark writes a quote within quotes
+_ROW_COUNT = re.compile(r"\(\d+ rows?( affected)?\)")  # psql and sqlcmd end their output so
+_MIN_ROW_NAMES = 3  # fewer values may count up by chance
 _SHOWN = 60
+
+
+class _ShortLineError(Exception):
+    """A line has fewer fields than the header."""
 
 
 class _Head(NamedTuple):
@@ -53,7 +60,7 @@ def read_delimited(content: bytes, name: str, encoding: str | None) -> tuple[pa.
     content = _as_utf8(content, name, encoding)
     lines = list(islice(io.TextIOWrapper(io.BytesIO(content), "utf-8", newline=""), HEAD_ROWS))
     escape = "\\" if any(map(_BACKSLASHED_QUOTE.search, lines)) else None
-    head = _split_head(lines, escape)
+    head = _squared(_split_head(lines, escape), lines)
     header, width = find_header(head.rows, name), usual_width(head.rows)
     if width == 1 and is_figure(head.rows[header][0]):  # a bare list of numbers
         names, start = column_names([], 1), 0
@@ -65,7 +72,12 @@ def read_delimited(content: bytes, name: str, encoding: str | None) -> tuple[pa.
     padding, sample = _padding(head.separator), "".join(lines[start:]).encode()
     if padding.sub(rb"\1", sample) != sample:
         content, offset = padding.sub(rb"\1", content[offset:]), 0
-    cells = _parse(pa.py_buffer(content)[offset:], names, head.separator, escape, name)
+    body = pa.py_buffer(content)[offset:]
+    try:
+        cells = _parse(body, names, head.separator, escape, name)
+    except _ShortLineError:
+        body = _with_all_fields(body, width, head.separator, escape, name)
+        cells = _parse(body, names, head.separator, None, name)
     last = cells.column(width - 1)[-1].as_py() if len(cells) else None
     if last and "\n" in last and not content[-_SHOWN:].rstrip().endswith(b'"'):
         raise DbclustError(f"Cannot read {name}: the quote before {last[:_SHOWN]!r} never closes.")
@@ -105,9 +117,64 @@ def _split_head(lines: list[str], escape: str | None) -> _Head:
     if best.agreeing and (best.separator in first or (best.splits_most and not is_amounts)):
         return best
     spaced = split(" ")
-    if spaced.agreeing > len(rest) and any(map(is_figure, spaced.rows[-1])):
+    is_even = spaced.agreeing > len(rest) or _has_row_names(spaced, lines)
+    if is_even and any(map(is_figure, spaced.rows[-1])):
         return spaced
     return split("\t" if best.agreeing else ",")  # one column
+
+
+def _has_row_names(head: _Head, lines: list[str]) -> bool:
+    """R's write.table starts each row with its number or quoted name, and names no such column."""
+    names, *rows = head.rows or [[]]
+    if len(rows) < _MIN_ROW_NAMES or any(len(row) != len(names) + 1 for row in rows):
+        return False
+    labels = [row[0] for row in rows]
+    are_quoted = all(line.startswith('"') for line in lines) and len(set(labels)) == len(rows)
+    are_numbers = len(names) > 1 and labels == [str(at + 1) for at in range(len(rows))]
+    return (are_quoted or are_numbers) and any(row[-1] for row in rows)
+
+
+def _squared(head: _Head, lines: list[str]) -> _Head:
+    """With the empty fields that the file's writer left off."""
+    if _has_row_names(head, lines):
+        return head._replace(rows=[["", *head.rows[0]], *head.rows[1:]])
+    width = named_width(head.rows)
+    if width == usual_width(head.rows):
+        return head
+    return head._replace(rows=[row + [""] * (width - len(row)) for row in head.rows])
+
+
+def _with_all_fields(
+    body: pa.Buffer, width: int, separator: str, escape: str | None, name: str
+) -> pa.Buffer:
+    """Some programs leave off a line's last fields if they are empty, which Arrow does not allow.
+
+    That is a habit only if it recurs beside whole lines: else a field was lost, or a note added.
+    """
+    lines = io.TextIOWrapper(io.BytesIO(body), "utf-8", newline="")
+    padded, short, has_whole_line = io.StringIO(), 0, False
+    writer = csv.writer(padded, delimiter=separator)
+    first_short: list[str] = []
+    row: list[str] = []
+    try:
+        for fields in csv.reader(lines, delimiter=separator, escapechar=escape):
+            if not _is_no_row(fields):
+                row, gap = fields, width - len(fields)
+                writer.writerow(row + [""] * gap)
+                has_whole_line |= not gap
+                short += gap > 0
+                first_short = first_short or (row if gap > 0 else [])
+    except csv.Error as error:
+        raise DbclustError(f"Cannot read {name}: is a quote left open? ({error})") from None
+    ends_in_note = len(row) == 1 and width > 2
+    if ends_in_note or short < 2 or not has_whole_line or separator == " ":
+        odd = row if ends_in_note else first_short
+        raise _uneven(name, separator.join(odd), len(odd), width)
+    return pa.py_buffer(padded.getvalue().encode())
+
+
+def _is_no_row(fields: list[str]) -> bool:
+    return is_empty(fields) or (len(fields) == 1 and bool(_ROW_COUNT.fullmatch(fields[0].strip())))
 
 
 def _padding(separator: str) -> re.Pattern[bytes]:
@@ -135,7 +202,7 @@ def _parse(
     uneven = []
 
     def on_uneven_row(row: pyarrow.csv.InvalidRow) -> str:
-        if is_empty(row.text.split(separator)):
+        if _is_no_row(row.text.split(separator)):
             return "skip"
         uneven.append(row)
         return "error"
@@ -158,6 +225,8 @@ def _parse(
             ),
         )
     except pa.ArrowInvalid as error:
+        if uneven and uneven[0].actual_columns < len(names):
+            raise _ShortLineError from None
         if uneven:
             raise _uneven(name, uneven[0].text, uneven[0].actual_columns, len(names)) from None
         raise DbclustError(f"Cannot read {name}: is a quote left open? ({error})") from None
@@ -166,6 +235,6 @@ def _parse(
 def _uneven(name: str, line: str, found: int, usual: int) -> DbclustError:
     return DbclustError(
         f"Cannot read {name}: its lines differ in their number of fields. The line "
-        f"{line.strip()[:_SHOWN]!r} has {found}, and most have {usual}. Correct it, or delete it "
-        "if it is not a row."
+        f"{line.strip()[:_SHOWN]!r} has {found}, where {usual} are expected. Correct it, "
+        "or delete it if it is not a row."
     )

@@ -25,7 +25,11 @@ _CHANGED = {
     "DOUBLE": r"regexp_full_match(%s, '-?\d{16,}')",
     "TIMESTAMP": f"NOT regexp_full_match(%s, '{PLAIN_TIMESTAMP}')",
 }
-_KEPT_AS_TEXT = ("JSON", "HUGEINT", "TIMESTAMP WITH TIME ZONE")
+_KEPT_AS_TEXT = ("JSON", "HUGEINT", "TIMESTAMP WITH TIME ZONE", "UUID")
+# The same within a list or record, where no value is checked. The group is a quoted key.
+_NESTED_AS_TEXT = re.compile(
+    r'("[^"]*")|\b(?:HUGEINT|UUID|TIMESTAMP(?: WITH TIME ZONE)?)(?=[,)\[])'
+)
 READ_ERRORS = (duckdb.IOException, duckdb.InvalidInputException, duckdb.ConversionException)
 
 
@@ -88,18 +92,27 @@ def typed_file_sql(session: Session, name: str) -> str:
     path = exact_path(name)
     if is_parquet(name):
         return f"FROM read_parquet({path}, union_by_name = true)"
-    found = f"FROM read_json({path}, {_WHOLE_JSON})"
-    described = session.relation(found)
-    types = dict(zip(described.columns, map(str, described.types), strict=True))
+    layout, types = "auto", _json_types(session, path, "auto")
+    if list(types) == ["json"] and types["json"].endswith("[]"):
+        # After a byte-order mark DuckDB takes an array of records for one value.
+        layout, types = "array", _json_types(session, path, "array")
     as_text = {column: "VARCHAR" for column, kind in types.items() if kind in _KEPT_AS_TEXT}
     if doubtful := [column for column, kind in types.items() if kind in _CHANGED]:
         tests = (f"bool_or({_CHANGED[types[each]] % quote(each)})" for each in doubtful)
-        texts = _json_sql(path, dict.fromkeys(doubtful, "VARCHAR"))
+        texts = _json_sql(path, dict.fromkeys(doubtful, "VARCHAR"), layout)
         [changed] = session.rows(f"SELECT {', '.join(tests)} {texts}")
         as_text |= {each: "VARCHAR" for each, does in zip(doubtful, changed, strict=True) if does}
-    return _json_sql(path, types | as_text)
+    return _json_sql(path, types | as_text, layout)
 
 
-def _json_sql(path: str, types: dict[str, str]) -> str:
+def _json_types(session: Session, path: str, layout: str) -> dict[str, str]:
+    described = session.relation(f"FROM read_json({path}, format = '{layout}', {_WHOLE_JSON})")
+    return {
+        name: _NESTED_AS_TEXT.sub(lambda found: found[1] or "VARCHAR", str(kind))
+        for name, kind in zip(described.columns, described.types, strict=True)
+    }
+
+
+def _json_sql(path: str, types: dict[str, str], layout: str) -> str:
     columns = ", ".join(f"{literal(name)}: {literal(kind)}" for name, kind in types.items())
-    return f"FROM read_json({path}, columns = {{{columns}}}, format = 'auto')"
+    return f"FROM read_json({path}, columns = {{{columns}}}, format = '{layout}')"

@@ -30,6 +30,17 @@ def usual_width(rows: Sequence[Row]) -> int:
     return widths.most_common(1)[0][0] if widths else 1
 
 
+def named_width(rows: Sequence[Row]) -> int:
+    """The header's number of fields, where most lines leave off empty ones at their end."""
+    usual = usual_width(rows)
+    filled = [at for at, row in enumerate(rows) if not is_empty(row)]
+    first = next((at for at in filled if len(rows[at]) >= usual), None)
+    if usual == 1 or first is None or any(map(is_figure, rows[first])):
+        return usual
+    is_title = any(heads_figures(rows, at) for at in filled[filled.index(first) + 1 :][:1])
+    return usual if is_title else max(usual, max(_filled(rows[first])) + 1)
+
+
 def find_header(rows: Sequence[Row], name: str) -> int:
     """The place of the column names among a file's first rows."""
     filled = {at: _filled(row) for at, row in enumerate(rows) if not is_empty(row)}

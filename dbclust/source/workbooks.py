@@ -10,14 +10,14 @@ from ..core.errors import DbclustError, alternatives, listed
 from ..core.optional import require
 from .layout import HEAD_ROWS, column_names, find_header, require_names
 
-_EXCEL_DIGITS = 15
+_LARGEST_WHOLE = 1e16  # from here a double skips whole numbers, and is written with an exponent
 
 
 def read_sheet(content: bytes, name: str, sheet: str | None) -> pa.Table:
     calamine = require("python_calamine", "excel", f"Reading {name}")
     try:
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
-        values = book.get_sheet_by_name(_choose(book, name, sheet, calamine)).to_python()
+        values = _sheet(book, _choose(book, name, sheet, calamine)).to_python()
     except calamine.CalamineError as error:
         raise DbclustError(
             f"Cannot read {name}: {error}. Save it again as a workbook without a password."
@@ -28,6 +28,10 @@ def read_sheet(content: bytes, name: str, sheet: str | None) -> pa.Table:
     names = column_names(head[header], len(head[header]))
     rows = values[header + 1 :]
     return pa.table([_column([row[at] for row in rows]) for at in range(len(names))], names)
+
+
+def _sheet(book: Any, name: str) -> Any:
+    return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def _choose(book: Any, name: str, sheet: str | None, calamine: Any) -> str:
@@ -45,9 +49,8 @@ def _choose(book: Any, name: str, sheet: str | None, calamine: Any) -> str:
         and each.typ == calamine.SheetTypeEnum.WorkSheet
     ]
     if len(shown) > 1:
-        sizes = {
-            each.name: (each.height, each.width) for each in map(book.get_sheet_by_name, shown)
-        }
+        sheets = (_sheet(book, each) for each in shown)
+        sizes = {each.name: (each.height, each.width) for each in sheets}
         tables = [each for each in shown if min(sizes[each]) > 1]
         shown = tables or [each for each in shown if min(sizes[each])]
     if len(shown) > 1:
@@ -63,7 +66,7 @@ def _column(values: list[Any]) -> pa.Array:
 
 def _text(value: object) -> str:
     if isinstance(value, float):
-        is_whole = value.is_integer() and abs(value) < 10**_EXCEL_DIGITS
+        is_whole = value.is_integer() and abs(value) < _LARGEST_WHOLE
         return str(int(value)) if is_whole else repr(value)
     if isinstance(value, datetime | time):
         return value.isoformat().replace("T", " ")
