@@ -115,6 +115,19 @@ def test_clusters_of_vectors_alone_have_distinct_descriptions():
 
 def test_a_report_has_room_for_a_group_of_one_row(con, shops, tmp_path):
     con.execute("UPDATE shops SET region = 'lone' WHERE id = 40")
+    con.execute("CREATE OR REPLACE TABLE shops AS SELECT *, ['tag ' || id % 4] AS tags FROM shops")
     dbclust.kmeans(con, "shops", 2, group_by=["region"])
     dbclust.cluster_report(con, "shops", str(tmp_path / "page.html"), outcomes=["spend"])
     assert "lone" in (tmp_path / "page.html").read_text(encoding="utf-8")
+
+
+def test_tags_that_no_two_rows_share_describe_nothing():
+    columns = {"x": [*range(20), *range(100, 120)], "tags": [[f"tag {at}"] for at in range(40)]}
+    assert descriptions(columns) == {"low x", "high x"}
+
+
+def test_an_explanation_says_that_the_model_needs_a_column(con, shops):
+    dbclust.kmeans(con, "shops", 2, model="m")
+    con.execute("ALTER TABLE shops DROP spend")
+    with pytest.raises(dbclust.DbclustError, match="no column 'spend', which the model"):
+        dbclust.cluster_profile(con, "shops", model="m")

@@ -8,6 +8,8 @@ from samples import column, create, same_partition, segments
 import dbclust
 from dbclust.methods import METHODS
 
+pytestmark = pytest.mark.filterwarnings("ignore:dbclust gave no label")
+
 REGIONS = ["north", "south", None]
 
 

@@ -26,6 +26,7 @@ _EXTREME = 0.075  # a mean rank this near an end is "very" high or low
 _EACH_SIDE = 0.15  # "mid" needs this share of the other rows below the cluster, and above it
 _BAND_WORTH = 0.7  # "mid" tells less than "high" or "low" of the same strength
 _VECTOR_WORTH = 0.6  # "similar" is said of every cluster, so other columns go first
+_NO_VARIANCE = 1e-20  # only rounding
 _REPEATS = 0.9  # from this rank correlation, a second column only says the same again
 _ALIKE = 0.9  # a value that this share of a cluster has says more than "low" or "high"
 _DATED = ("very early", "early", "mid", "recent", "very recent")
@@ -166,7 +167,9 @@ def _block_traits(contrasts: Contrasts, feature: Feature, coder: Block) -> _Trai
     spread, own = contrasts.numbers, feature.numbers
     means = spread.means[:, own]
     apart = ((means - contrasts.others(means)) ** 2).sum(axis=1)
-    inside, total = spread.variances[:, own].sum(axis=1), spread.total[own].sum() or 1.0
+    inside, total = spread.variances[:, own].sum(axis=1), spread.total[own].sum()
+    if total < _NO_VARIANCE:  # as of tags that no two rows share
+        return _Traits(np.zeros(contrasts.k), lambda cluster, with_value: "")
     narrowness = 1 - np.sqrt(inside / total)
     strengths = np.maximum(np.sqrt(apart / np.maximum(apart + 4 * inside, 1e-300)), narrowness)
 

@@ -70,8 +70,8 @@ def _has_changes(source: Source) -> bool:
         f"(SELECT count(*) FROM {older}) FROM {storage}"
     )
     if may_have and source.entry.database != "temp":
-        # DuckDB's hash of similar texts often collides, but not again once they are shifted.
-        hashes = "hash(whole, '....' || whole::VARCHAR)"
+        # DuckDB's hash of similar texts often collides; that of their digests does not.
+        hashes = "hash(whole, md5(whole::VARCHAR))"
         checksum = f"SELECT count(*), sum({hashes}) FROM {table} AS whole"
         with session.con.cursor() as outside, suppress(duckdb.CatalogException):
             committed = Executor(outside).rows(checksum)

@@ -67,6 +67,8 @@ def origin_of(call: Call) -> Origin:
     if name := call.settings[MODEL]:
         model = call.models.load(name)
         fit = fit if fit and fit.fit_id == model.fit_id else Provenance.of(model, True)
+        for needed in () if call.settings[COLUMNS] else fit.settings[COLUMNS] or ():
+            call.source.column(needed, "the model")
     elif fit and fit.model:
         found = call.models.find(fit.model)
         model = found if found and found.fit_id == fit.fit_id else None

@@ -126,6 +126,8 @@ def _cell(text: str, record: Record) -> Cell:
 
 
 def _level_lines(labelled: LabelledRows, column: str, found: Distribution) -> Iterator[Line]:
+    if not found.bins:  # tags, of which no two rows share any
+        return
     rest = np.maximum(1 - labelled.sizes / labelled.sizes.sum(), 1e-9)
     effects = (found.shares - found.overall) / rest[:, None]  # its share less that of other rows
     effects[abs(effects) < _MIN_EFFECT] = 0
