@@ -75,6 +75,11 @@ def test_row_names_from_r(separator, quote, names):
     assert found == {"column0": list(names), "a": ["x"] * 3, "b": ["5"] * 3}
 
 
+def test_spaces_part_fields_whatever_the_last_row_holds():
+    assert cells("a b\nx 1\ny NA\n") == {"a": ["x", "y"], "b": ["1", "NA"]}
+    assert cells('"a" "b"\n"x" "u"\n"y" "v"\n') == {"a": ["x", "y"], "b": ["u", "v"]}
+
+
 def test_a_saved_index_is_no_feature(con):
     index = [row * 37 % 1009 for row in range(60)]
     frame = pd.DataFrame({"x": [row % 7 for row in range(60)]}, index=index)

@@ -118,7 +118,8 @@ def _split_head(lines: list[str], escape: str | None) -> _Head:
         return best
     spaced = split(" ")
     is_even = spaced.agreeing > len(rest) or _has_row_names(spaced, lines)
-    if is_even and any(map(is_figure, spaced.rows[-1])):
+    has_figures = any(is_figure(cell) for row in spaced.rows for cell in row)
+    if is_even and (has_figures or first.startswith('"')):
         return spaced
     return split("\t" if best.agreeing else ",")  # one column
 
