@@ -131,3 +131,7 @@ def test_an_explanation_says_that_the_model_needs_a_column(con, shops):
     con.execute("ALTER TABLE shops DROP spend")
     with pytest.raises(dbclust.DbclustError, match="no column 'spend', which the model"):
         dbclust.cluster_profile(con, "shops", model="m")
+
+
+def test_tags_whose_hashes_collide_are_not_taken_for_a_constant():
+    assert len(descriptions({"tags": [["product0_colour2"], ["product9_colour9"]] * 9})) == 2

@@ -50,3 +50,8 @@ def list_lengths(source: Source, column: Column) -> list[int]:
     sql = f"SELECT len({column.sql}) AS length, count(*) AS lists FROM {source.rows} GROUP BY ALL"
     found = source.session.rows(source.session.by_parts(sql, merge_sql("length", total="lists")))
     return [length for _, length in sorted((-lists, length) for length, lists in found if length)]
+
+
+def hashed_tags_sql(tags: str) -> str:
+    """Arguments for `hash`, which confuses some similar texts, but not their shifted copies too."""
+    return f"{tags}, list_transform({tags}, lambda tag: '....' || tag)"

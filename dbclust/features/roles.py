@@ -13,7 +13,7 @@ from .codes import is_code
 from .complete_rows import complete_rows
 from .identifiers import is_identifier_number, is_identifier_text
 from .kinds import DAY
-from .lists import element_family, list_lengths
+from .lists import element_family, hashed_tags_sql, list_lengths
 from .meaning import as_written, read_levels
 from .ordinals import check_levels
 from .readings import EXACT_TYPES, INTEGER_TYPES, Reading
@@ -192,6 +192,7 @@ def _ranges(source: Source, roles: list[Role]) -> list[Range]:
     for role in roles:
         value = ", ".join(role.values_sql(source))
         if role.block:
+            value = hashed_tags_sql(value) if role.kind == "tags" else value
             value = f"CASE WHEN {role.present_sql(source)} THEN hash({value}) END"
         selected.append(f"({value})::DOUBLE AS {role.column.sql}")
         pairs.append(

@@ -1,6 +1,7 @@
 """A hash of each row's used values, which depends on no name or order of columns."""
 
 from .keys import keys_sql
+from .lists import hashed_tags_sql
 from .priorities import HashedRows
 from .role import Role
 from .roles import Survey
@@ -21,7 +22,7 @@ def _hashed_sql(survey: Survey, role: Role, key: str | None) -> str:
     """
     value = key or _values_sql(survey, role)
     if role.kind == "tags":
-        return f"{value}, list_transform({value}, lambda tag: '....' || tag)"
+        return hashed_tags_sql(value)
     may_collide = role.levels and (role.levels.hashes_collide or not key)  # only keys are checked
     return f"{value}, '....' || {value}" if may_collide else value
 

@@ -122,7 +122,7 @@ def _edges(numbers: Numbers, members: Members) -> Array:
         running[np.searchsorted(values, edges, "right")] - running[np.searchsorted(values, edges)]
     )
     is_common = copies >= _COMMON * running[-1] / bins
-    return np.unique(np.where(is_common, edges, np.nextafter(edges, np.inf)))
+    return np.unique(np.where(is_common, edges, np.nextafter(edges, np.finfo(float).max)))
 
 
 def _means(points: Array, members: Members, counts: Array) -> Array:
