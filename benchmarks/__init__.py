@@ -1,1 +1,1 @@
-"""Benchmarks. Run each from the top folder, as in `python -m benchmarks.speed DATA_FOLDER`."""
+"""Benchmarks. Run each from the top folder, as in `python -m benchmarks.speed`."""

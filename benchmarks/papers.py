@@ -1,10 +1,9 @@
-"""Reproduce the DPC_M and CBE papers: `python -m benchmarks.papers DATA_FOLDER [--quick]`.
+"""Reproduce the DPC_M and CBE papers: `python -m benchmarks.papers [--data FOLDER] [--quick]`.
 
 Prints the tables of docs/papers.md. The defaults are the papers' own, and take days.
 """
 
 import argparse
-import time
 import warnings
 
 import duckdb
@@ -82,7 +81,7 @@ def public(con, folder, name, complete):
 
 def dpcm_accuracy(con, setting):
     heading("DPC_M", "Table", "Rows", "k", "k found", "dpcm, literal", "dpcm", "kprototypes")
-    for name in ("statlog_heart", "cleveland", "credit", "acute", "adult"):
+    for name in ("statlog_heart", "cleveland", "credit", "australian", "acute", "adult"):
         options, classes = public(con, setting.data, name, complete=True)
         found = dbclust.dpcm(con, "t", **options | LITERAL | {"k": None}).k
         fits = [dbclust.dpcm(con, "t", **options, robust=robust) for robust in (False, True)]
@@ -182,30 +181,15 @@ def convergence(con, setting):
         row(f"{len(classes):,}", *cells, f"{covered} of {len(fronts[1])} points", verdict)
 
 
-def timing(con, setting):
-    heading("cbe on 15,000 rows by 20 columns", "Problem", "k", "Seconds, best of 3")
-    for k in (2, 5, 15, None):
-        # The search for k goes furthest where many clusters stand apart.
-        kind, clusters = ("overlapping", k) if k else ("disjoint", 15)
-        random = np.random.default_rng(setting.seed)
-        table = frame(gaussians(kind, 20, clusters, 15_000 // clusters, random).numbers)
-        seconds = []
-        for _ in range(3):
-            started = time.perf_counter()
-            dbclust.cbe(con, table, k)
-            seconds.append(time.perf_counter() - started)
-        row(f"{clusters} {kind}", k or "automatic", min(seconds))
-
-
 PARTS = {
     part.__name__: part
-    for part in (dpcm_accuracy, dpcm_ratio, synthetic, real, convergence, timing)
+    for part in (dpcm_accuracy, dpcm_ratio, synthetic, real, convergence)
 }
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", help="the folder of public tables, with its manifest.json")
+    parser.add_argument("--data", help="public tables, with manifest.json; some parts need them")
     parser.add_argument("--quick", action="store_true", help="a small run of every part")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS)
@@ -219,7 +203,8 @@ def main():
     setting = parser.parse_args()
     with duckdb.connect() as con:
         for name in setting.only:
-            PARTS[name](con, setting)
+            if setting.data or PARTS[name] not in (dpcm_accuracy, dpcm_ratio, real):
+                PARTS[name](con, setting)
 
 
 if __name__ == "__main__":

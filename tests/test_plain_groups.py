@@ -97,7 +97,7 @@ def test_notes_name_what_was_done_to_each_column(fit):
     columns |= {"noise": np.random.default_rng(0).random(1500), "again": columns["c1"]}
     notes = fit(columns).notes
     assert "left out 'noise'" in notes
-    assert "no extra say to 'again'" in notes or "no extra say to 'c1'" in notes
+    assert "counted 'again' once" in notes or "counted 'c1' once" in notes
     assert "long tail of 'n0'" in notes
 
 

@@ -67,7 +67,7 @@ MIN_SIZE = Option(
     "min_size", NUMBER, None, "The least rows in a cluster; under 1, the least share.", minimum=0
 )
 ROBUST = Option(
-    "robust", BOOLEAN, True, "Clip far outliers, and leave out categories unrelated to the rest."
+    "robust", BOOLEAN, True, "Tame outliers and leave out unrelated columns; false keeps to the published method."
 )
 SAMPLE = Option(
     "sample",

@@ -54,7 +54,7 @@ def _signal_table(screen: Screen, names: list[str]) -> pa.Table:
 
 AUTOCLUSTER = Method(
     name="autocluster",
-    summary="Clusters with no options: chooses the model, the columns that matter, and k.",
+    summary="As `dpcm`, from random seeds: it gives each row a confidence, and no decision graph.",
     fit=lambda rows, settings, work: _staged(rows, settings, work)(settings[K]),
     staged=_staged,
     assigner=_assigner,

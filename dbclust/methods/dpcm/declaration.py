@@ -126,7 +126,7 @@ def _with_centres(fit: Fit, centres: Array, labels: Array) -> Fit:
 
 DPCM = Method(
     name="dpcm",
-    summary="Density peaks on mixed data (DPC_M): clusters of any shape around dense rows.",
+    summary="Density peaks on mixed data: clusters of any shape around real rows. Start here.",
     fit=_fit,
     staged=_staged,
     assigner=assigner,

@@ -42,7 +42,7 @@ def about_columns(prepared: Prepared, names: tuple[str, ...]) -> Iterator[str]:
         (is_left_out & ~screen.has_signal, "left out {}: unrelated to every other column"),
         (
             screen.is_copy & screen.has_signal,
-            "gave no extra say to {}: a fact that is stored again",
+            "counted {} once with the columns that say the same",
         ),
         (screen.is_surplus, "left out {}: least related to the rest of a very wide table"),
         (np.isin(np.arange(len(is_left_out)), bent), "compressed the long tail of {}"),
