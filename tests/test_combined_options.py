@@ -31,6 +31,8 @@ def test_a_gap_counts_only_in_a_column_that_the_group_uses(con, shops, columns, 
     assert sum(label is not None for _, label in labels) == labelled
     predicted = "SELECT id, cluster FROM cluster_predict('m', 'shops') ORDER BY id"
     assert con.execute(predicted).fetchall() == labels
+    [(compiled,)] = con.execute("FROM cluster_sql('m', 'shops')").fetchall()
+    assert con.execute(f"SELECT id, cluster FROM ({compiled}) ORDER BY id").fetchall() == labels
     assert con.execute("SELECT sum(size) FROM cluster_tree('shops')").fetchone() == (labelled,)
     assert not con.execute("FROM cluster_drift('m', 'shops') WHERE drifted").fetchall()
 

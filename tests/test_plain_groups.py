@@ -109,3 +109,25 @@ def test_a_sweep_gives_the_fits_that_single_calls_do(fit, method):
             fitted.rows, fitted.settings, [None, 6, 3], work
         )
     assert np.array_equal(swept.arrays["slopes"], fitted.fit.arrays["slopes"])
+
+
+def test_a_column_that_weights_names_is_never_left_out(fit):
+    columns = generated.business("noise", 0)
+    assert "'n5'" in fit(columns, 3).notes
+    assert "'n5'" not in fit(columns, 3, weights={"N5": 1}).notes
+
+
+def test_groups_that_cross_are_told_apart(fit):
+    random = np.random.default_rng(0)
+    truth = random.integers(0, 2, 1500)
+    points = random.normal(size=(2, 1500)) * np.where(truth, [[5], [0.25]], [[0.25], [5]])
+    assert ari(truth, fit({"x": points[0], "y": points[1]}, 2).labels) > 0.7
+
+
+def test_missing_vectors_are_no_cluster_of_their_own(fit):
+    random = np.random.default_rng(0)
+    truth = random.integers(0, 3, 900)
+    vectors = (random.normal(size=(3, 40))[truth] + random.normal(0, 0.5, (900, 40))).tolist()
+    columns = {f"x{at}": 5 * ((truth + at) % 3) + random.normal(size=900) for at in range(2)}
+    columns["vector"] = [each if at % 8 else None for at, each in enumerate(vectors)]
+    assert ari(truth, fit(columns).labels) > 0.97

@@ -67,7 +67,7 @@ MIN_SIZE = Option(
     "min_size", NUMBER, None, "The least rows in a cluster; under 1, the least share.", minimum=0
 )
 ROBUST = Option(
-    "robust", BOOLEAN, True, "Tame outliers and leave out unrelated columns; false keeps to the published method."
+    "robust", BOOLEAN, True, "Tame outliers and drop unrelated columns; false is the paper's way."
 )
 SAMPLE = Option(
     "sample",

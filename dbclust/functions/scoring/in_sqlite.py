@@ -17,6 +17,7 @@ _SPACES = [9, 10, 12, 13, 0xA0, *range(0x2000, 0x200B), 0x202F, 0x3000]  # `spel
 _CURRENCIES = "$%\xa2\xa3\xa4\xa5" + "".join(map(chr, range(0x20A0, 0x20C1)))  # and per cent
 _HALVINGS = 6  # of a run of spaces: 64 become one
 _SECONDS = "unixepoch(v) + (strftime('%f', v) - strftime('%S', v))"  # of the ISO text v
+_LETTERS = ascii_lowercase + "łŁčČ"  # of currency codes
 _SHORT_FIELDS = "%Y-%m-%d|%Y-%m-%d %H:%M|%Y-%m-%d %H:%M:%S"  # as in 2024/1/5 9:30
 _RESPELLINGS = f"{PREFIX}respellings"
 
@@ -102,7 +103,7 @@ class SQLite(FieldReader):
         bare = f"replace(lower({column}), '\N{MINUS SIGN}', '-')"
         for code in (0x20, 0xA0, 0x202F, 0x27, 0x2019):  # they part thousands
             bare = f"replace({bare}, char({code}), '')"
-        edges = f"{literal(_CURRENCIES + ascii_lowercase)} || char({', '.join(map(str, _SPACES))})"
+        edges = f"{literal(_CURRENCIES + _LETTERS)} || char({', '.join(map(str, _SPACES))})"
         core = f"trim(v, {literal(_CURRENCIES + '()+-')})"
         digits = f"replace(replace({core}, '{group}', ''), '{decimal}', '.')"
         is_grouped = f"{core} || 'e' GLOB '[1-9]*{group}[0-9][0-9][0-9][{decimal}e]*'"

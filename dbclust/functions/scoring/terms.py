@@ -66,7 +66,7 @@ class Terms:
         return terms
 
     def presence(self) -> list[str]:
-        """The conditions under which a row has no gap, in a column that any group uses."""
+        """The conditions under which a row has no gap, in a column that its group uses."""
 
         def is_present(feature: Feature) -> str:
             if isinstance(feature.coder, Category):
@@ -75,8 +75,15 @@ class Terms:
                 return has_block_sql(self.query, feature.coder)
             return f"{self._value(feature.coder)} IS NOT NULL"
 
+        used = [{each.name for each in own.features} for own in self.encodings]
+
+        def is_present_or_unused(feature: Feature) -> str:
+            is_used = self.query.constant([feature.name in names for names in used])
+            present = is_present(feature)
+            return present if is_used == "1" else f"({is_used} = 0 OR ({present}))"
+
         features = {each.name: each for own in self.encodings for each in own.features}
-        return list(map(is_present, features.values()))
+        return list(map(is_present_or_unused, features.values()))
 
     def _owner(self, group: int, column: int) -> Feature:
         encoding = self.encodings[group]

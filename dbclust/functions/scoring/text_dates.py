@@ -37,6 +37,8 @@ class FieldReader(TextDialect):
 
     def by_format(self, key: str, pattern: str) -> str:
         """The seconds of a text in one of the strptime formats that | joins, or else NULL."""
+        if pattern.startswith("%d%b"):  # 31jan2024 has no marks between its fields
+            key = self.let(key, "substr(v, 1, 2) || ' ' || substr(v, 3, 3) || ' ' || substr(v, 6)")
         return self.let(self.fields(key), coalesce(*map(self._from_fields, pattern.split("|"))))
 
     def _from_fields(self, pattern: str) -> str:
@@ -56,4 +58,7 @@ class FieldReader(TextDialect):
         terms += [
             f"{n} * {parts[at]}" for at, n in (("H", 3600), ("M", 60), ("S", 1)) if at in parts
         ]
+        if fraction := texts.get("f"):  # milliseconds, then microseconds
+            digits = f"{fraction} || '00000'"
+            terms += [f"{self.whole(f'substr({digits}, {at}, 3)')} / 1e{at + 2}" for at in (1, 4)]
         return case([("\nAND ".join(checks), self.double("\n+ ".join(terms)))])

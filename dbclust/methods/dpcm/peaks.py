@@ -31,7 +31,7 @@ def peak_space(rows: Recoded) -> tuple[Array, Array]:
     owners, count = columns.cell_owners[shares > 0], len(columns.weights)
     terms = -shares[shares > 0] * np.log(shares[shares > 0])
     entropies = np.bincount(owners, terms, count) / np.bincount(owners, minlength=count).clip(1)
-    own = (entropies * columns.weights)[columns.cell_columns]
+    own = (entropies * columns.level_weights)[columns.cell_columns]
     # As in the paper the weights sum to 1, unless there are fewer categories than amounts.
     total = min(len(own) / max(len(scales), 1), 1)
     return scales, own * total / (own.sum() or 1.0)

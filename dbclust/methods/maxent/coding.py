@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ...core.rows import Array, Rows
+from ...core.rows import Array, Rows, relative_counts
 from ...udfs.coded import Coded
 
 _MAX_SLOTS = 4096  # a column; its rarer levels share the last
@@ -48,7 +48,7 @@ class Problem(NamedTuple):
         coded = Coded(
             numbers,
             slots,
-            np.array(rows.counts, np.float64),
+            np.array(relative_counts(rows.counts), np.float64),
             np.einsum("r,rc,rc->c", shares, numbers, numbers),
             coding.unit,
             np.repeat(weights, coding.slots),

@@ -44,6 +44,12 @@ class Columns:
         sizes = [*self.cell_counts.values(), *(count + 1 for count in masses if count)]
         return np.asarray(np.r_[-1, self.cell_columns.repeat(sizes)], np.int64)
 
+    @cached_property
+    def level_weights(self) -> Array:
+        """Per column, the weight of its cells. A block's columns share one gap."""
+        widths = np.where(self.blocks < 0, 1, (self.blocks[:, None] == self.blocks).sum(axis=1))
+        return np.asarray(self.weights / widths)
+
     @property
     def term_count(self) -> int:
         return 1 + len(self.amount_columns) + len(self.cell_owners)
@@ -139,7 +145,7 @@ class Recoded:
             np.where(first_cells, 1 + width + first_cells, 0),
             present,
             self.cell_shares,
-            np.r_[weights, 0][columns.cell_owners],
+            np.r_[columns.level_weights, 0][columns.cell_owners],
         )
 
 

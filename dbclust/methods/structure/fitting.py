@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...core.caching import cached_property
-from ...core.options import ROBUST, SEED, K
+from ...core.options import ROBUST, SEED, WEIGHTS, K
 from ...core.rows import Array, Rows, priority_sample
 from ...core.settings import Settings
 from ...core.work import Work
@@ -26,8 +26,10 @@ _POLISHING_ROWS, _POLISHING_STEPS = 20_000, 5
 
 
 def prepare_for(rows: Rows, settings: Settings, work: Work) -> Prepared:
+    weighted = {name.lower() for name in settings[WEIGHTS] or ()}
+    is_weighted = np.array([name.lower() in weighted for name in rows.space.names] or [False])
     with work.stage("screen"):
-        return prepare(rows, settings[ROBUST], settings[SEED], work)
+        return prepare(rows, settings[ROBUST], is_weighted, settings[SEED], work)
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ WARNINGS = {
 }
 CENTRES = "used k-means, because the table does not hold that many distinct profiles"
 MIXTURE = "drew the borders by each cluster's typical values (a latent-class mixture)"
-SHAPES = "followed chains of near neighbours, as flat borders would cut through dense rows"
+SHAPES = "drew curved borders by near neighbours, as flat ones would cut through the clusters"
 _MAX_NAMED = 6
 
 

@@ -29,13 +29,14 @@ class Prepared:
     search_places: Array  # in `rows`
 
 
-def prepare(rows: Rows, reads_gaps: bool, seed: int, work: Work) -> Prepared:
+def prepare(rows: Rows, reads_gaps: bool, is_wanted: Array, seed: int, work: Work) -> Prepared:
+    """`is_wanted` marks the columns that stay even if they show no sign of clusters."""
     random = np.random.default_rng(seed)
     some = rows.evidence_sample(GRAPH_ROWS, random)
     columns = learn_columns(some, reads_gaps)
     columns = _with_codes_as_levels(columns, some)
     screen = screen_columns(columns.recode(some), work)
-    is_used = screen.is_used | (columns.weights > np.median(columns.weights))
+    is_used = screen.is_used | is_wanted
     if screen.has_signal.sum() == 1:  # a shape may lie across two columns and show in one
         is_used[columns.amount_columns] |= ~screen.is_surplus[columns.amount_columns]
     weights = columns.weights * np.where(screen.shares > 0, screen.shares, 1)

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...core.caching import cached_property
 from ...core.rows import Array
+from .ellipses import better_ellipses
 from .graph import roots
 from .mixture import merge_down
 from .mixtures import MIN_GAIN, MIN_ROWS, MOST, Mixture, Mixtures
@@ -25,6 +26,8 @@ _FAR = 3.0  # times the next longest link
 _NEARLY = 0.9  # of another mixture's gain
 _FEW = 3
 _WIDE_GAP = 0.3  # the valley between normal clusters 4.5 deviations apart
+_MAX_ELLIPSE_COLUMNS, _MAX_ELLIPSES = 3, 20  # beyond these, summary points draw them badly
+_NO_OVERLAP = 0.02  # nats a row; then no border can gain from moving
 _LEAKIER = 3.0  # a cut is made to leak least, so even on blobs a mixture leaks twice as much
 _SAME_LABELS = 0.99  # the share of a cut's labels that flat borders must give to stand for it
 
@@ -36,7 +39,7 @@ class Verdict(Enum):
 
 
 class Clusters(NamedTuple):
-    """A mixture, or else a cut of the graph that no flat borders can draw."""
+    """A mixture, or else labels of the graph's rows that no flat borders can draw."""
 
     k: int
     mixture: Mixture | None
@@ -52,7 +55,8 @@ class Search:
         mixture = self.mixtures.at(k)
         cut = self._better_cut(mixture)
         if cut is None:
-            return Clusters(k, mixture)
+            labels = self._better_ellipses(mixture)
+            return Clusters(k, mixture if labels is None else None, labels)
         start = self.mixtures.starts.from_graph(k)
         assert self.terrain
         assert start is not None
@@ -158,6 +162,22 @@ class Search:
         return (
             cut
             if graph.leak(mixture.labels_of(terrain.rows)) > _LEAKIER * graph.leak(cut)
+            else None
+        )
+
+    def _better_ellipses(self, mixture: Mixture) -> Array | None:
+        terrain, k = self.terrain, mixture.k
+        if not (
+            terrain and terrain.has_all_columns and terrain.is_smooth.sum() <= _MAX_ELLIPSE_COLUMNS
+        ):
+            return None
+        if k > _MAX_ELLIPSES or mixture.outcome.overlap < _NO_OVERLAP:
+            return None
+        cut, points = terrain.graph.cut(k), terrain.rows.amounts.astype(float)
+        flat = mixture.labels_of(terrain.rows)
+        return (
+            better_ellipses(points, flat, [] if cut is None else [cut])
+            if flat.max() + 1 == k
             else None
         )
 

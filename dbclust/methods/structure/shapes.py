@@ -84,14 +84,17 @@ class Terrain:
         width, columns = self.is_smooth.sum(), self.rows.columns
         return bool(width <= _MAX_SHAPE_COLUMNS and 3 * width >= 2 * len(columns.weights))
 
+    @property
+    def has_all_columns(self) -> bool:
+        return int(self.is_smooth.sum()) == len(self.rows.columns.weights)
+
     def may_cut(self, k: int) -> bool:
         """Splinters off a giant are no segments if the giant varies in columns beyond the graph."""
         if not (self.may_hold_shapes and self.graph.is_likely(k)):
             return False
         cut = self.graph.cut(k)
         assert cut is not None
-        has_all = int(self.is_smooth.sum()) == len(self.rows.columns.weights)
-        return has_all or is_balanced(np.bincount(cut, self.rows.counts))
+        return self.has_all_columns or is_balanced(np.bincount(cut, self.rows.counts))
 
     def summarise(self, labels: Array) -> Summary:
         columns = self.rows.columns

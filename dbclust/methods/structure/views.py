@@ -29,8 +29,9 @@ def dummy_coded(rows: Recoded) -> tuple[Array, Array]:
     dummies[np.arange(len(rows))[:, None], rows.cells] += 1
     is_seen = shares > 0
     owners = np.r_[columns.amount_columns, columns.cell_owners[is_seen]]
-    scales = np.r_[(1 + columns.tie_variances) ** -0.5, np.full(is_seen.sum(), _LEVEL_SPREAD)]
-    scales *= np.sqrt(columns.weights[owners])
+    of_amounts = columns.weights[columns.amount_columns] / (1 + columns.tie_variances)
+    of_levels = columns.level_weights[columns.cell_owners[is_seen]] * _LEVEL_SPREAD**2
+    scales = np.sqrt(np.r_[of_amounts, of_levels])
     return np.hstack([rows.amounts, dummies[:, is_seen]]) * scales.astype(np.float32), owners
 
 
