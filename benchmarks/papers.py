@@ -181,10 +181,7 @@ def convergence(con, setting):
         row(f"{len(classes):,}", *cells, f"{covered} of {len(fronts[1])} points", verdict)
 
 
-PARTS = {
-    part.__name__: part
-    for part in (dpcm_accuracy, dpcm_ratio, synthetic, real, convergence)
-}
+PARTS = {part.__name__: part for part in (dpcm_accuracy, dpcm_ratio, synthetic, real, convergence)}
 
 
 def main():

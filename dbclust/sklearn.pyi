@@ -21,7 +21,7 @@ __all__ = [
 ]
 
 class DensityPeaks(Clusterer):
-    """Density peaks on mixed data (DPC_M): clusters of any shape around dense rows.
+    """Density peaks on mixed data: clusters of any shape around real rows. Start here.
 
     Parameters
     ----------
@@ -40,7 +40,7 @@ class DensityPeaks(Clusterer):
     delta_min
         With `rho_min`: the least delta of a centre.
     robust
-        Clip far outliers, and leave out categories unrelated to the rest.
+        Tame outliers and drop unrelated columns; false is the paper's way.
     columns
         Use only these columns, even ones that look like keys.
     exclude
@@ -113,7 +113,7 @@ class DensityPeaks(Clusterer):
     ) -> None: ...
 
 class AutoCluster(Clusterer):
-    """Clusters with no options: chooses the model, the columns that matter, and k.
+    """As `dpcm`, from random seeds: it gives each row a confidence, and no decision graph.
 
     Parameters
     ----------
@@ -122,7 +122,7 @@ class AutoCluster(Clusterer):
     min_size
         The least rows in a cluster; under 1, the least share.
     robust
-        Clip far outliers, and leave out categories unrelated to the rest.
+        Tame outliers and drop unrelated columns; false is the paper's way.
     columns
         Use only these columns, even ones that look like keys.
     exclude
@@ -213,7 +213,7 @@ class CBE(Clusterer):
     mutation
         Mutations per gene of a child.
     robust
-        Clip far outliers, and leave out categories unrelated to the rest.
+        Tame outliers and drop unrelated columns; false is the paper's way.
     columns
         Use only these columns, even ones that look like keys.
     exclude
@@ -296,7 +296,7 @@ class Enclus(Clusterer):
     min_size
         The least rows in a cluster; under 1, the least share.
     robust
-        Clip far outliers, and leave out categories unrelated to the rest.
+        Tame outliers and drop unrelated columns; false is the paper's way.
     columns
         Use only these columns, even ones that look like keys.
     exclude

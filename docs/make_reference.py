@@ -34,7 +34,7 @@ SQL forms need `dbclust.install(con)` or `dbclust.connect(path)`, once per conne
 options with `:=` or `=>`. A cursor that was not installed on can read through the catalog `dbclust`:
 `FROM dbclust.dpcm_labels('t')`.
 
-Python twins return an Arrow table, and raise `dbclust.DbclustError` for bad input. A method returns
+Python forms return an Arrow table, and raise `dbclust.DbclustError` for bad input. A method returns
 a `Result` instead, and with `write=False` only fits. A `Result` can be pickled; like the fit, it then
 holds rows of the table. The package ships type stubs, so editors and type checkers see every option.
 

@@ -15,7 +15,7 @@ from dbclust.methods.cbe.memetic import renumbered
 from dbclust.methods.cbe.objectives import Individual, evaluate, pareto_front
 from dbclust.methods.cbe.polish import marginal_costs
 from dbclust.methods.enclus.grid import Grid
-from dbclust.methods.maxent.coding import Problem
+from dbclust.methods.maxent.coding import CodedTable
 from dbclust.methods.maxent.partitions import cheapest, empty_moments, moments_of
 from dbclust.udfs.coded import Costs
 
@@ -41,19 +41,19 @@ def random_rows(size, numeric, levels):
 
 
 def coded_rows(rows):
-    return Problem.of(rows).coded
+    return CodedTable.of(rows).coded
 
 
 def score(coded, labels, k=K):
     return evaluate(coded, np.array([labels], np.int32), k)[0]
 
 
-def naive_prices(numbers, slots, costs):
-    base, means, slopes, slot_costs = costs
+def naive_prices(numbers, cells, costs):
+    base, means, slopes, cell_costs = costs
     return np.array(
         [
-            base + (slopes * (row - means) ** 2).sum(axis=1) + slot_costs[:, own[own >= 0]].sum(1)
-            for row, own in zip(numbers, slots, strict=True)
+            base + (slopes * (row - means) ** 2).sum(axis=1) + cell_costs[:, own[own >= 0]].sum(1)
+            for row, own in zip(numbers, cells, strict=True)
         ]
     )
 
@@ -105,10 +105,10 @@ def test_a_large_mean_does_not_swallow_the_spread():
 
 def test_cheapest_cluster_with_unseen_levels(case):
     coded = case[0]
-    slots, costs = coded.slots.copy(), random_costs(coded)
-    slots[::3, :1] = -1
-    prices = naive_prices(coded.numbers, slots, costs)
-    labels, least = cheapest(coded.numbers, slots, costs)
+    cells, costs = coded.cells.copy(), random_costs(coded)
+    cells[::3, :1] = -1
+    prices = naive_prices(coded.numbers, cells, costs)
+    labels, least = cheapest(coded.numbers, cells, costs)
     assert (labels == prices.argmin(axis=1)).all()
     assert least == pytest.approx(prices.min(axis=1))
 
@@ -116,7 +116,7 @@ def test_cheapest_cluster_with_unseen_levels(case):
 def test_soft_shares(case):
     coded = case[0]
     costs, moments = random_costs(coded), empty_moments(coded, K)
-    densities = np.exp(-naive_prices(coded.numbers, coded.slots, costs))
+    densities = np.exp(-naive_prices(coded.numbers, coded.cells, costs))
     shares = densities * (coded.counts / densities.sum(axis=1))[:, None]
     length = udfs.pricing.share_rows(coded, costs, moments, np.empty(K))
     assert length == pytest.approx(-coded.counts @ np.log(densities.sum(axis=1)))
@@ -137,7 +137,7 @@ def test_marginal_cost_is_close_to_the_exact_change(case):
             for row in dense[:20]
         ]
     )
-    found = naive_prices(coded.numbers[:20], coded.slots[:20], costs)
+    found = naive_prices(coded.numbers[:20], coded.cells[:20], costs)
     assert found == pytest.approx(exact, abs=0.02 * np.abs(exact).max())
 
 

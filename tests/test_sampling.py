@@ -13,8 +13,8 @@ from dbclust.core.work import Work
 from dbclust.features import priorities
 from dbclust.features.encoding import learn_encoding
 from dbclust.features.group_samples import draw_group_samples
-from dbclust.features.roles import survey
 from dbclust.features.sample import draw_sample
+from dbclust.features.survey import survey
 from dbclust.source.opening import open_source
 
 

@@ -6,14 +6,14 @@ from numpy.typing import NDArray
 
 
 class Coded(NamedTuple):
-    """Dummy-coded rows. A slot is one level of one categorical column: an implicit dummy."""
+    """Dummy-coded rows. A cell is one level of one categorical column: an implicit dummy."""
 
     numbers: NDArray[Any]  # [row, column], about their mean and in units of their range
-    slots: NDArray[Any]  # [row, column]; -1 is a level that the fit never saw
+    cells: NDArray[Any]  # [row, column]; -1 is a level that the fit never saw
     counts: NDArray[Any]
     variance: NDArray[Any]  # of each column of `numbers`
     number_scales: NDArray[Any]  # what a unit of a column's deviation adds to the spread
-    slot_scales: NDArray[Any]
+    cell_scales: NDArray[Any]
 
 
 class Moments(NamedTuple):
@@ -22,11 +22,11 @@ class Moments(NamedTuple):
     sizes: NDArray[Any]
     sums: NDArray[Any]
     squares: NDArray[Any]
-    slot_counts: NDArray[Any]
+    cell_sums: NDArray[Any]
 
 
 class Costs(NamedTuple):
-    """A row's cost in a cluster: base + sum(slope * (number - mean)^2) + sum(slot cost).
+    """A row's cost in a cluster: base + sum(slope * (number - mean)^2) + sum(cell cost).
 
     Mixture components and CBE's marginal cost both have this form.
     """
@@ -34,4 +34,4 @@ class Costs(NamedTuple):
     base: NDArray[Any]
     means: NDArray[Any]
     slopes: NDArray[Any]
-    slot_costs: NDArray[Any]
+    cell_costs: NDArray[Any]

@@ -39,6 +39,6 @@ def repair(strings: Array, members: Array) -> None:
 def measure(coded: Coded, strings: Array, scratch: Moments, sizes: Array, spreads: Array) -> None:
     """Fill `sizes` and `spreads`, both indexed [individual, cluster]."""
     for individual in range(len(strings)):
-        moments = Moments(sizes[individual], scratch.sums, scratch.squares, scratch.slot_counts)
+        moments = Moments(sizes[individual], scratch.sums, scratch.squares, scratch.cell_sums)
         sum_rows(coded, strings[individual], moments)
         cluster_spreads(coded, moments, spreads[individual])

@@ -7,7 +7,7 @@ from .compiling import Array, inlined, kernel
 from .moments import add_row, mean_and_variance
 from .pricing import price_row
 
-# A cluster is priced again once this share of it has come or gone. Pricing visits every slot,
+# A cluster is priced again once this share of it has come or gone. Pricing visits every cell,
 # so doing it after each move would be ruinous for a column of thousands of levels.
 _STALE_SHARE = 0.02
 
@@ -37,13 +37,13 @@ def price_cluster(
         slope *= coded.number_scales[column]
         costs.means[cluster, column], costs.slopes[cluster, column] = mean, slope
         base -= slope * variance
-    for slot in range(len(coded.slot_scales)):
-        count = moments.slot_counts[cluster, slot]
+    for cell in range(len(coded.cell_scales)):
+        count = moments.cell_sums[cluster, cell]
         share, variance = mean_and_variance(count, count, size)
-        slope = coded.slot_scales[slot] * _deviation_slope(variance, size, 1.0)
-        # The base prices every dummy at 0; a row's own slot pays the difference to 1.
+        slope = coded.cell_scales[cell] * _deviation_slope(variance, size, 1.0)
+        # The base prices every dummy at 0; a row's own cell pays the difference to 1.
         base += slope * (share * share - variance)
-        costs.slot_costs[cluster, slot] = slope * (1.0 - 2.0 * share)
+        costs.cell_costs[cluster, cell] = slope * (1.0 - 2.0 * share)
     costs.base[cluster] = base
 
 
@@ -66,7 +66,7 @@ def move_rows(
     for position in range(len(order)):
         row = order[position]
         old, weight = labels[row], coded.counts[row]
-        new = price_row(coded.numbers, coded.slots, row, costs, prices)
+        new = price_row(coded.numbers, coded.cells, row, costs, prices)
         # No count is below 1, so less than half a row left means none.
         if not prices[new] < prices[old] or moments.sizes[old] - weight < 0.5:
             continue

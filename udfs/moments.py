@@ -14,8 +14,8 @@ def add_row(coded: Coded, row: int, weight: float, moments: Moments, cluster: in
         value = coded.numbers[row, column]
         moments.sums[cluster, column] += weight * value
         moments.squares[cluster, column] += weight * value * value
-    for column in range(coded.slots.shape[1]):
-        moments.slot_counts[cluster, coded.slots[row, column]] += weight
+    for column in range(coded.cells.shape[1]):
+        moments.cell_sums[cluster, coded.cells[row, column]] += weight
 
 
 @inlined
@@ -33,8 +33,8 @@ def sum_rows(coded: Coded, labels: Array, moments: Moments) -> None:
         moments.sizes[cluster] = 0
         for column in range(moments.sums.shape[1]):
             moments.sums[cluster, column] = moments.squares[cluster, column] = 0
-        for slot in range(moments.slot_counts.shape[1]):
-            moments.slot_counts[cluster, slot] = 0
+        for cell in range(moments.cell_sums.shape[1]):
+            moments.cell_sums[cluster, cell] = 0
     for row in range(len(labels)):
         add_row(coded, row, coded.counts[row], moments, labels[row])
 
@@ -42,16 +42,16 @@ def sum_rows(coded: Coded, labels: Array, moments: Moments) -> None:
 @kernel
 def cluster_spreads(coded: Coded, moments: Moments, spreads: Array) -> None:
     """Each cluster's standard deviations, summed over the dummy-coded columns."""
-    sizes, sums, squares, slot_counts = moments
+    sizes, sums, squares, cell_sums = moments
     for cluster in range(len(sizes)):
         size, spread = sizes[cluster], 0.0
         for column in range(len(coded.number_scales)):
             _, variance = mean_and_variance(sums[cluster, column], squares[cluster, column], size)
             spread += coded.number_scales[column] * math.sqrt(variance)
-        for slot in range(len(coded.slot_scales)):
-            count = slot_counts[cluster, slot]
+        for cell in range(len(coded.cell_scales)):
+            count = cell_sums[cluster, cell]
             _, variance = mean_and_variance(count, count, size)
-            spread += coded.slot_scales[slot] * math.sqrt(variance)
+            spread += coded.cell_scales[cell] * math.sqrt(variance)
         spreads[cluster] = spread
 
 

@@ -12,9 +12,9 @@ _NEGLIGIBLE_GAP = 37.0  # exp(-37) vanishes beside 1
 
 
 @inlined
-def price_row(numbers: Array, slots: Array, row: int, costs: Costs, prices: Array) -> int:
+def price_row(numbers: Array, cells: Array, row: int, costs: Costs, prices: Array) -> int:
     """Fill `prices` with the row's cost in each cluster, and return the cheapest cluster."""
-    base, means, slopes, slot_costs = costs
+    base, means, slopes, cell_costs = costs
     cheapest, least, last = 0, math.inf, len(base) - 1
     # Two clusters at once: a single sum would wait on its own additions.
     for one in range(0, len(base), 2):
@@ -25,11 +25,11 @@ def price_row(numbers: Array, slots: Array, row: int, costs: Costs, prices: Arra
             first += slopes[one, column] * gap * gap
             gap = numbers[row, column] - means[two, column]
             second += slopes[two, column] * gap * gap
-        for column in range(slots.shape[1]):
-            slot = slots[row, column]
-            if slot >= 0:
-                first += slot_costs[one, slot]
-                second += slot_costs[two, slot]
+        for column in range(cells.shape[1]):
+            cell = cells[row, column]
+            if cell >= 0:
+                first += cell_costs[one, cell]
+                second += cell_costs[two, cell]
         prices[one], prices[two] = first, second
         if first < least:
             cheapest, least = one, first
@@ -40,11 +40,11 @@ def price_row(numbers: Array, slots: Array, row: int, costs: Costs, prices: Arra
 
 @kernel
 def cheapest_clusters(
-    numbers: Array, slots: Array, costs: Costs, labels: Array, least: Array, prices: Array
+    numbers: Array, cells: Array, costs: Costs, labels: Array, least: Array, prices: Array
 ) -> None:
     """Fill `labels` with each row's cheapest cluster and `least` with its cost there."""
     for row in range(len(labels)):
-        cluster = price_row(numbers, slots, row, costs, prices)
+        cluster = price_row(numbers, cells, row, costs, prices)
         labels[row], least[row] = cluster, prices[cluster]
 
 
@@ -53,7 +53,7 @@ def share_rows(coded: Coded, costs: Costs, moments: Moments, shares: Array) -> f
     """Share each row among the clusters as exp(-cost), and return -log likelihood (an E step)."""
     length = 0.0
     for row in range(len(coded.counts)):
-        least, total = shares[price_row(coded.numbers, coded.slots, row, costs, shares)], 0.0
+        least, total = shares[price_row(coded.numbers, coded.cells, row, costs, shares)], 0.0
         for cluster in range(len(shares)):
             gap = shares[cluster] - least
             shares[cluster] = math.exp(-gap) if gap < _NEGLIGIBLE_GAP else 0.0

@@ -2,7 +2,7 @@
 
 A row's cost for a cluster is its squared distance to the cluster's means, plus a table entry for
 each of its levels. Only the table differs between the methods. Levels of all columns are numbered
-in one sequence of slots; each column's first slot is for levels never seen.
+in one sequence of cells; each column's first cell is for levels never seen.
 """
 
 import numpy as np
@@ -29,20 +29,20 @@ _NEGLIGIBLE = 1e-30  # smaller weights would be subnormal, and slow
 
 @inlined
 def _add_row(
-    numbers: Array, slots: Array, row: int, weight: float, cluster: int, sums: Array
+    numbers: Array, cells: Array, row: int, weight: float, cluster: int, sums: Array
 ) -> None:
-    """`sums` is indexed [cluster, (size, numbers..., slots...)]."""
+    """`sums` is indexed [cluster, (size, numbers..., cells...)]."""
     numeric = numbers.shape[1]
     sums[cluster, 0] += weight
     for column in range(numeric):
         sums[cluster, 1 + column] += weight * numbers[row, column]
-    for column in range(slots.shape[1]):
-        sums[cluster, 1 + numeric + slots[row, column]] += weight
+    for column in range(cells.shape[1]):
+        sums[cluster, 1 + numeric + cells[row, column]] += weight
 
 
 @inlined
 def _price(
-    numbers: Array, slots: Array, row: int, means: Array, table: Array, costs: Array
+    numbers: Array, cells: Array, row: int, means: Array, table: Array, costs: Array
 ) -> tuple[int, np.float32]:
     """Fill in a row's costs, as [vector, lane]; return its cheapest cluster and the cost there."""
     best, best_cost = 0, np.float32(np.inf)
@@ -51,8 +51,8 @@ def _price(
         for column in range(numbers.shape[1]):
             gap = load(means, (vector, column)) - numbers[row, column]
             squared = multiply_add(gap, gap, squared)
-        for column in range(slots.shape[1]):
-            categorical = categorical + load(table, (vector, slots[row, column]))
+        for column in range(cells.shape[1]):
+            categorical = categorical + load(table, (vector, cells[row, column]))
         cost = squared + categorical
         store(costs, (vector,), cost)
         cheapest = least(cost)
@@ -64,7 +64,7 @@ def _price(
 @kernel
 def sweep(
     numbers: Array,
-    slots: Array,
+    cells: Array,
     counts: Array,
     means: Array,
     table: Array,
@@ -74,17 +74,17 @@ def sweep(
 ) -> tuple[float, int]:
     """Move each row to its cheapest cluster; return the total cost and how many rows moved.
 
-    `means` and `table` are indexed [vector, column or slot, lane], and `costs` [row, vector, lane];
+    `means` and `table` are indexed [vector, column or cell, lane], and `costs` [row, vector, lane];
     it may have one row only, as scratch. Unless `sums` is empty it takes the moves.
     """
     cost, moved = 0.0, 0
     for row in range(len(labels)):
-        best, cheapest = _price(numbers, slots, row, means, table, costs[min(row, len(costs) - 1)])
+        best, cheapest = _price(numbers, cells, row, means, table, costs[min(row, len(costs) - 1)])
         cost += counts[row] * cheapest
         if len(sums) and best != labels[row]:
-            _add_row(numbers, slots, row, counts[row], best, sums)
+            _add_row(numbers, cells, row, counts[row], best, sums)
             if labels[row] >= 0:
-                _add_row(numbers, slots, row, -counts[row], labels[row], sums)
+                _add_row(numbers, cells, row, -counts[row], labels[row], sums)
         moved += best != labels[row]
         labels[row] = best
     return cost, moved
@@ -99,7 +99,7 @@ def _raise(values: Array, count: int, power: float) -> None:
 @kernel
 def fuzzy_sweep(
     numbers: Array,
-    slots: Array,
+    cells: Array,
     counts: Array,
     means: Array,
     table: Array,
@@ -112,7 +112,7 @@ def fuzzy_sweep(
     """Set `sums` to the rows' memberships to the power `fuzziness`; return the total cost."""
     cost = 0.0
     for row in range(len(labels)):
-        labels[row], cheapest = _price(numbers, slots, row, means, table, shares)
+        labels[row], cheapest = _price(numbers, cells, row, means, table, shares)
         nearest, summed = max(cheapest, np.float32(1e-30)), floats(0.0)
         for vector in range(len(means)):
             store(shares, (vector,), floats(nearest) / larger(load(shares, (vector,)), 1e-30))
@@ -130,7 +130,7 @@ def fuzzy_sweep(
         for vector in range(len(means)):
             weights = load(shares, (vector,))
             mass = where(weights < _NEGLIGIBLE, floats(0.0), weights) * counts[row]
-            add_shares(recent, vector, mass, numbers, slots, row)
+            add_shares(recent, vector, mass, numbers, cells, row)
         flush_if_due(recent, sums, row, len(labels))
     return cost
 
@@ -139,7 +139,7 @@ def fuzzy_sweep(
 def update(
     sums: Array, edges: Array, weights: Array, use_modes: bool, means: Array, table: Array
 ) -> None:
-    """Prototypes from sums. A column's slots are edges[column]..edges[column + 1].
+    """Prototypes from sums. A column's cells are edges[column]..edges[column + 1].
 
     A level costs its column's weight unless it is the mode, or else the weighted squared
     distance between its dummy coding and the cluster's shares of levels.
@@ -153,22 +153,22 @@ def update(
             means[vector, column, lane] = sums[cluster, 1 + column] / size
         for column in range(len(weights)):
             mode, squares = edges[column], 0.0
-            for slot in range(edges[column], edges[column + 1]):
-                held = sums[cluster, 1 + numeric + slot]
+            for cell in range(edges[column], edges[column + 1]):
+                held = sums[cluster, 1 + numeric + cell]
                 squares += (held / size) ** 2
                 if held > sums[cluster, 1 + numeric + mode]:
-                    mode = slot
-            for slot in range(edges[column], edges[column + 1]):
-                dummy_cost = max(1 - 2 * sums[cluster, 1 + numeric + slot] / size + squares, 0.0)
-                table[vector, slot, lane] = weights[column] * (
-                    1.0 * (slot != mode) if use_modes else dummy_cost
+                    mode = cell
+            for cell in range(edges[column], edges[column + 1]):
+                dummy_cost = max(1 - 2 * sums[cluster, 1 + numeric + cell] / size + squares, 0.0)
+                table[vector, cell, lane] = weights[column] * (
+                    1.0 * (cell != mode) if use_modes else dummy_cost
                 )
 
 
 @kernel
 def iterate(
     numbers: Array,
-    slots: Array,
+    cells: Array,
     counts: Array,
     edges: Array,
     weights: Array,
@@ -189,7 +189,7 @@ def iterate(
         if step:
             update(sums, edges, weights, use_modes, means, table)
         previous = cost
-        cost, moved = sweep(numbers, slots, counts, means, table, labels, costs, sums)
+        cost, moved = sweep(numbers, cells, counts, means, table, labels, costs, sums)
         if (step and not moved) or previous - cost <= _ROUGHLY_SETTLED * cost:
             break
     return cost

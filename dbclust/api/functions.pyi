@@ -87,7 +87,7 @@ def dpcm(
     replace_model: bool = False,
     write: bool | None = None,
 ) -> Result:
-    """Density peaks on mixed data (DPC_M): clusters of any shape around dense rows.
+    """Density peaks on mixed data: clusters of any shape around real rows. Start here.
 
     Parameters
     ----------
@@ -111,7 +111,7 @@ def dpcm(
     delta_min
         With `rho_min`: the least delta of a centre.
     robust
-        Clip far outliers, and leave out categories unrelated to the rest.
+        Tame outliers and drop unrelated columns; false is the paper's way.
     columns
         Use only these columns, even ones that look like keys.
     exclude
@@ -225,7 +225,7 @@ def dpcm_labels(
     delta_min
         With `rho_min`: the least delta of a centre.
     robust
-        Clip far outliers, and leave out categories unrelated to the rest.
+        Tame outliers and drop unrelated columns; false is the paper's way.
     columns
         Use only these columns, even ones that look like keys.
     exclude
@@ -309,7 +309,7 @@ def autocluster(
     replace_model: bool = False,
     write: bool | None = None,
 ) -> Result:
-    """Clusters with no options: chooses the model, the columns that matter, and k.
+    """As `dpcm`, from random seeds: it gives each row a confidence, and no decision graph.
 
     Parameters
     ----------
@@ -323,7 +323,7 @@ def autocluster(
     min_size
         The least rows in a cluster; under 1, the least share.
     robust
-        Clip far outliers, and leave out categories unrelated to the rest.
+        Tame outliers and drop unrelated columns; false is the paper's way.
     columns
         Use only these columns, even ones that look like keys.
     exclude
@@ -422,7 +422,7 @@ def autocluster_labels(
     min_size
         The least rows in a cluster; under 1, the least share.
     robust
-        Clip far outliers, and leave out categories unrelated to the rest.
+        Tame outliers and drop unrelated columns; false is the paper's way.
     columns
         Use only these columns, even ones that look like keys.
     exclude
@@ -516,7 +516,7 @@ def autocluster_signal(
     min_size
         The least rows in a cluster; under 1, the least share.
     robust
-        Clip far outliers, and leave out categories unrelated to the rest.
+        Tame outliers and drop unrelated columns; false is the paper's way.
     columns
         Use only these columns, even ones that look like keys.
     exclude
@@ -628,7 +628,7 @@ def cbe(
     mutation
         Mutations per gene of a child.
     robust
-        Clip far outliers, and leave out categories unrelated to the rest.
+        Tame outliers and drop unrelated columns; false is the paper's way.
     columns
         Use only these columns, even ones that look like keys.
     exclude
@@ -747,7 +747,7 @@ def cbe_labels(
     mutation
         Mutations per gene of a child.
     robust
-        Clip far outliers, and leave out categories unrelated to the rest.
+        Tame outliers and drop unrelated columns; false is the paper's way.
     columns
         Use only these columns, even ones that look like keys.
     exclude
@@ -861,7 +861,7 @@ def cbe_front(
     mutation
         Mutations per gene of a child.
     robust
-        Clip far outliers, and leave out categories unrelated to the rest.
+        Tame outliers and drop unrelated columns; false is the paper's way.
     columns
         Use only these columns, even ones that look like keys.
     exclude
@@ -953,7 +953,7 @@ def enclus(
     min_size
         The least rows in a cluster; under 1, the least share.
     robust
-        Clip far outliers, and leave out categories unrelated to the rest.
+        Tame outliers and drop unrelated columns; false is the paper's way.
     columns
         Use only these columns, even ones that look like keys.
     exclude
@@ -1052,7 +1052,7 @@ def enclus_labels(
     min_size
         The least rows in a cluster; under 1, the least share.
     robust
-        Clip far outliers, and leave out categories unrelated to the rest.
+        Tame outliers and drop unrelated columns; false is the paper's way.
     columns
         Use only these columns, even ones that look like keys.
     exclude
@@ -1146,7 +1146,7 @@ def enclus_subspaces(
     min_size
         The least rows in a cluster; under 1, the least share.
     robust
-        Clip far outliers, and leave out categories unrelated to the rest.
+        Tame outliers and drop unrelated columns; false is the paper's way.
     columns
         Use only these columns, even ones that look like keys.
     exclude
@@ -1994,7 +1994,7 @@ def cluster_sweep(
     ks
         The numbers of clusters to try; by default 2 to 10, and the automatic one.
     robust
-        Clip far outliers, and leave out categories unrelated to the rest.
+        Tame outliers and drop unrelated columns; false is the paper's way.
     columns
         Use only these columns, even ones that look like keys.
     exclude

@@ -21,8 +21,8 @@ from .meaning import adapt_reading, for_model, for_new_rows
 from .numbers import Number, doubles
 from .readings import Reading
 from .role import Role
-from .roles import Survey
 from .sample import Sample
+from .survey import Survey
 
 _FEW_ROWS = 5_000  # not worth threads
 _FEW_WEIGHTED_ROWS = 20  # so few are totals, of which even the lightest stands for many

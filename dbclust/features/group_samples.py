@@ -12,10 +12,10 @@ from ..core.rows import Array
 from .groups import GroupKey
 from .numbers import doubles
 from .role import Role
-from .roles import Survey, column_notes, lack_of_variety
 from .row_hashes import hashed_rows
 from .sample import Sample, as_sample, expanded, fetch_rows, sample_sizes, too_many_rows
 from .statistics import Range
+from .survey import Survey, column_notes, lack_of_variety
 
 
 def draw_group_samples(

@@ -4,7 +4,7 @@ from .keys import keys_sql
 from .lists import hashed_tags_sql
 from .priorities import HashedRows
 from .role import Role
-from .roles import Survey
+from .survey import Survey
 
 
 def hashed_rows(survey: Survey, rows: str, seed: int, by_keys: bool) -> HashedRows:

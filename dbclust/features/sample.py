@@ -10,8 +10,8 @@ from ..core.errors import DbclustError
 from ..core.limits import EXACT_ROWS, MAX_FITTED_ROWS, SAMPLE_ROWS
 from ..core.rows import Array
 from .keys import keys_of
-from .roles import Survey
 from .row_hashes import hashed_rows
+from .survey import Survey
 
 _STEPS = 1024  # a whole number of 1/1024ths of the least count adds up exactly, in any order
 

@@ -1,4 +1,4 @@
-"""Every function, by name. The SQL macros, the Python twins and the reference come from here."""
+"""Every function, by name. The SQL macros, the Python forms and the reference come from here."""
 
 from ..methods import METHODS
 from ..pipeline.clustering import method_functions

@@ -7,6 +7,7 @@ import pyarrow as pa
 Tables = dict[str, pa.Table]
 
 FORMAT_1_PARTS = ("columns", "levels", "clusters", "arrays")
+_ARRAY_NAMES = {"piles": "point_masses", "slots": "cell_counts", "slot_costs": "cell_costs"}
 
 
 def from_format_1(tables: Tables) -> Tables:
@@ -32,8 +33,18 @@ def from_format_1(tables: Tables) -> Tables:
         "models": pa.Table.from_pylist([header | added]),
         "groups": pa.Table.from_pylist([group]),
         "columns": _with(parts["columns"], details=None),
+        "arrays": _renamed(parts["arrays"]),
         "clusters": clusters.drop_columns("weight").append_column("weight", clusters["size"]),
     }
+
+
+def _renamed(arrays: pa.Table) -> pa.Table:
+    """A column had room for one point mass, and now has a row of them."""
+    names = [_ARRAY_NAMES.get(name, name) for name in arrays["name"].to_pylist()]
+    pairs = zip(names, arrays["shape"].to_pylist(), strict=True)
+    shapes = [[*shape, 1] if name == "point_masses" else shape for name, shape in pairs]
+    kept = arrays.drop_columns(["name", "shape"])
+    return kept.append_column("name", [names]).append_column("shape", [shapes])
 
 
 def _with(table: pa.Table, **constants: object) -> pa.Table:

@@ -10,8 +10,8 @@ from ..core.settings import Settings
 from ..core.work import Work
 from ..features.group_samples import draw_group_samples
 from ..features.groups import GroupKey, count_groups, group_keys_sql, group_text
-from ..features.roles import Survey
 from ..features.sample import Sample
+from ..features.survey import Survey
 from ..methods.dpcm.options import RHO_MIN
 from ..methods.method import Method
 from ..models.model import Model

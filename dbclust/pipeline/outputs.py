@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ..core.options import LABEL_COLUMN
 from ..core.settings import Settings
-from ..features.roles import Survey, survey
+from ..features.survey import Survey, survey
 from ..source.names import fold_name
 from ..source.relation import Source
 from .calls import LABEL, Effect, Function

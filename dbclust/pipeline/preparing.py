@@ -11,8 +11,8 @@ from ..core.settings import Settings
 from ..core.work import Work
 from ..features.association import unrelated_categories
 from ..features.encoding import Encoding, learn_encoding
-from ..features.roles import Survey
 from ..features.sample import Sample, draw_sample
+from ..features.survey import Survey
 from ..methods.method import Method
 from ..source.relation import Source
 from .outputs import survey_columns

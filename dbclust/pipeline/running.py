@@ -9,7 +9,7 @@ import numpy as np
 from ..core.errors import listed
 from ..core.options import ALIGN_TO, GROUP_BY, MODEL
 from ..features.groups import GroupKey, group_columns, group_key_sql, group_text
-from ..features.roles import Survey
+from ..features.survey import Survey
 from ..methods.method import Method
 from ..models.model import Model
 from ..source.relation import Source

@@ -12,9 +12,9 @@ from ...core.settings import Settings
 from ...features.encoding import Encoding, adapt_encodings, learn_encoding
 from ...features.group_samples import draw_group_samples
 from ...features.meaning import for_model
-from ...features.roles import Survey
 from ...features.sample import draw_sample
 from ...features.statistics import measure_ranges
+from ...features.survey import Survey
 from ...methods import METHODS
 from ...methods.method import Method
 from ...models.model import Model

@@ -11,7 +11,7 @@ from ...core.rows import Array
 from ...core.settings import Settings
 from ...features.categories import TRUTHS, Category
 from ...features.readings import Reading, key_sql, natural_kind, number_sql, text_sql
-from ...features.roles import survey
+from ...features.survey import survey
 from ...source.relation import Column, Source
 from .attributes import Attribute, Levels, Numbers
 from .bins import Members

@@ -10,7 +10,7 @@ from ...methods.dpcm.stored import follows_parents
 from ...methods.enclus.projection import project
 from ...methods.maxent.coding import Coding
 from ...methods.method import Arrays
-from ...methods.prototypes.problem import slot_edges
+from ...methods.prototypes.problem import cell_edges
 from ...methods.structure.rules import GRADES, stored_recoding
 from ...udfs.coded import Costs
 
@@ -84,7 +84,7 @@ class Form:
 def form_of(arrays: Arrays, space: Space, k: int) -> Form:
     if follows_parents(arrays):
         return _stored_rows(arrays, space)
-    if "slot_costs" in arrays:
+    if "cell_costs" in arrays:
         return _costs(arrays, space)
     if "slopes" in arrays:
         return _mixture(arrays, space)
@@ -142,7 +142,7 @@ def _prototypes(arrays: Arrays, space: Space, k: int) -> Form:
     means, table = (
         np.hstack(list(arrays[name]))[:, :k].astype(np.float64) for name in ("means", "table")
     )
-    tables = np.split(-table, slot_edges(space)[1:])[:-1]
+    tables = np.split(-table, cell_edges(space)[1:])[:-1]
     scores = Scores(np.arange(k), -(means**2).sum(axis=0), 2 * means, tables)
     return Form(_centred(arrays["origin"]), _each_level(space), scores)
 
@@ -165,11 +165,11 @@ def _costs(arrays: Arrays, space: Space) -> Form:
     numeric, categorical = np.arange(len(space.number_weights)), np.arange(len(space.levels))
     if "subspace" in arrays:
         numeric, categorical = project(numeric, categorical, arrays["subspace"])
-    parts = np.split(-costs.slot_costs.T, np.cumsum(coding.slots))[:-1]
+    parts = np.split(-costs.cell_costs.T, np.cumsum(coding.cell_counts))[:-1]
     tables = [np.vstack([np.zeros(len(costs.base)), each]) for each in parts]
     exceptions = _exceptions(arrays, coding.origin)
     if exceptions:  # they tell apart the levels that share a cost
-        pairs = zip(categorical, coding.slots, tables, strict=True)
+        pairs = zip(categorical, coding.cell_counts, tables, strict=True)
         tables = [table[np.r_[0, _pooled(space, at, n).cell_of_code]] for at, n, table in pairs]
     scores = Scores(
         np.arange(len(costs.base)),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...udfs.coded import Coded, Costs
-from ..maxent.mixture import Coder, Mixture
+from ..maxent.mixture import Code, Coder
 from ..maxent.partitions import cheapest, moments_of, partition
 from .objectives import Individual, covers, evaluate
 from .polish import balances, marginal_costs
@@ -20,7 +20,7 @@ class Candidate(NamedTuple):
 
 
 def choose(
-    coded: Coded, coder: Coder, k: int, front: list[Individual], rivals: list[Mixture]
+    coded: Coded, coder: Coder, k: int, front: list[Individual], rivals: list[Code]
 ) -> tuple[list[Candidate], Candidate, Costs]:
     """All candidates by rising entropy, the one of shortest code, and the costs that follow it."""
 
@@ -51,7 +51,7 @@ def _closest_rule(coded: Coded, coder: Coder, point: Individual, k: int) -> Cost
 
     def tried(balance: float) -> tuple[int, Costs]:
         _, costs = marginal_costs(coded, moments, balance)
-        labels, _ = cheapest(coded.numbers, coded.slots, costs, coder.work)
+        labels, _ = cheapest(coded.numbers, coded.cells, costs, coder.work)
         return int(np.count_nonzero(labels != point.labels)), costs
 
     return min(coder.work.map(tried, balances(_RULES_TRIED)), key=lambda each: each[0])[1]

@@ -7,7 +7,7 @@ from ...core.options import ROBUST, SEED, K
 from ...core.rows import Array, Rows
 from ...core.settings import INTEGER, NUMBER, TEXT, Option, Settings
 from ...core.work import Work
-from ..maxent.coding import Problem
+from ..maxent.coding import CodedTable
 from ..maxent.mixture import Coder, fit_mixtures, kmeans_start, settle_k
 from ..maxent.partitions import partition
 from ..maxent.rule import cheapest_label, rule_arrays, without_rows
@@ -52,8 +52,8 @@ _OFF_THE_FRONT = (
 def _fit(rows: Rows, settings: Settings, work: Work) -> Fit:
     # Streams of their own, so that naming the k that was chosen gives the same fit.
     for_sample, for_k, random = np.random.default_rng(settings[SEED]).spawn(3)
-    problem = Problem.of(rows)
-    coded, coder = problem.coded, Coder.of(problem, for_sample, work)
+    coded_table = CodedTable.of(rows)
+    coded, coder = coded_table.coded, Coder.of(coded_table, for_sample, work)
     k, notes = settle_k(coder, settings[K], for_k)
     tuning = settings[POPULATION], settings[GENERATIONS], settings[CROSSOVER], settings[MUTATION]
     run, rivals = Evolution(coded, k, *tuning, random=random, work=work), []
@@ -64,14 +64,14 @@ def _fit(rows: Rows, settings: Settings, work: Work) -> Fit:
         with work.stage("starts"):
             mixtures = fit_mixtures(coder, k, _MIXTURE_STARTS, random)
             starts = [partition(coded, each.costs, work) for each in mixtures[:_KEPT_MIXTURES]]
-            starts.append(kmeans_start(problem.rows, coded, k, random, work))
+            starts.append(kmeans_start(coded_table.rows, coded, k, random, work))
             if settings[PICK] == "shortest":
                 rivals = mixtures + fit_shells(coder, k)
         with work.stage("search"):
             front = memetic_search(run, starts)
     with work.stage("pick"):
         candidates, chosen, costs = choose(coded, coder, k, front, rivals)
-        arrays = rule_arrays(problem, costs, chosen.individual.labels, work)
+        arrays = rule_arrays(coded_table, costs, chosen.individual.labels, work)
     table = _front_table(candidates, chosen, rows.counts, coder.size)
     notes += [] if chosen.on_front else [_OFF_THE_FRONT]
     return Fit(k, arrays, notes, tables={"front": lambda names: table})

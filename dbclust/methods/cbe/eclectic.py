@@ -70,7 +70,7 @@ def couples(population: list[Individual]) -> Iterator[tuple[Array, Array]]:
 def plain_search(run: Evolution) -> list[Individual]:
     """The paper's search, from random strings."""
     coded, k, size = run.coded, run.k, len(run.coded.counts)
-    per_task = max(1, _TERMS_PER_TASK // (size * pricing_terms(coded.numbers, coded.slots, 1)))
+    per_task = max(1, _TERMS_PER_TASK // (size * pricing_terms(coded.numbers, coded.cells, 1)))
 
     def scored(strings: Array) -> list[Individual]:
         parts = [strings[start:stop] for start, stop in ranges(len(strings), per_task)]

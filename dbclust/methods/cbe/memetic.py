@@ -14,7 +14,7 @@ _MAX_GENERATIONS = 10
 # The dial for speed. Work is capped in terms (row x cluster x column) and not in seconds, so that
 # results repeat.
 _TERM_BUDGET = 3_000_000_000
-_TERMS_PER_SLOT = 50  # a sweep prices each cluster's slots a few times, with two roots each
+_TERMS_PER_CELL = 50  # a sweep prices each cluster's cells a few times, with two roots each
 
 
 def renumbered(labels: Array, like: Array, counts: Array, k: int) -> Array:
@@ -25,8 +25,8 @@ def renumbered(labels: Array, like: Array, counts: Array, k: int) -> Array:
 
 def _affordable_generations(run: Evolution, population: int) -> int:
     coded, k = run.coded, run.k
-    sweep = len(coded.counts) * pricing_terms(coded.numbers, coded.slots, k)
-    sweep += k * len(coded.slot_scales) * _TERMS_PER_SLOT
+    sweep = len(coded.counts) * pricing_terms(coded.numbers, coded.cells, k)
+    sweep += k * len(coded.cell_scales) * _TERMS_PER_CELL
     # Polishing the starts costs as much as a generation.
     return max(1, min(_TERM_BUDGET // (population * SWEEPS * sweep) - 1, _MAX_GENERATIONS))
 

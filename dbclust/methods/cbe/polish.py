@@ -46,7 +46,7 @@ def polish(
             udfs.local_search.move_rows(
                 coded, order[block], reward, labels, moments, costs, prices, turnover
             )
-            for block in row_blocks(coded.numbers, coded.slots, k, work)
+            for block in row_blocks(coded.numbers, coded.cells, k, work)
         )
         if moves <= _SETTLED_SHARE * len(labels):
             break

@@ -9,7 +9,7 @@ from ...core.options import ROBUST, SEED, K
 from ...core.rows import Rows, Space
 from ...core.settings import Settings
 from ...core.work import Work
-from ..maxent.coding import Problem
+from ..maxent.coding import CodedTable
 from ..maxent.mixture import Coder, fit_mixtures, settle_k
 from ..maxent.partitions import partition
 from ..maxent.rule import cheapest_label, rule_arrays, without_rows
@@ -36,12 +36,12 @@ def _fit(rows: Rows, settings: Settings, work: Work) -> Fit:
         subspaces = rank_subspaces(rows, for_grid, work)
         ranking = [each.columns for each in subspaces]
         columns, within = first_with_k_rows(rows, ranking, settings[K] or 1, work)
-    problem = Problem.of(within)
-    coder = Coder.of(problem, for_sample, work)
+    coded_table = CodedTable.of(within)
+    coder = Coder.of(coded_table, for_sample, work)
     k, notes = settle_k(coder, settings[K], for_k)
     with work.stage("mixture"):
         costs = fit_mixtures(coder, k, _STARTS, random)[0].costs
-        arrays = rule_arrays(problem, costs, partition(problem.coded, costs, work), work)
+        arrays = rule_arrays(coded_table, costs, partition(coded_table.coded, costs, work), work)
     return Fit(
         k,
         arrays | {"subspace": np.array(columns)},

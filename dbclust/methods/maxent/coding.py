@@ -8,7 +8,7 @@ import numpy as np
 from ...core.rows import Array, Rows, relative_counts
 from ...udfs.coded import Coded
 
-_MAX_SLOTS = 4096  # a column; its rarer levels share the last
+_MAX_CELLS = 4096  # a column; its rarer levels share the last
 _WIDEST_COLUMN = 4.0  # the summed deviations of the dummies of 17 equally common levels
 
 
@@ -17,23 +17,23 @@ class Coding(NamedTuple):
 
     origin: Array
     unit: Array
-    slots: Array  # per categorical column, how many
+    cell_counts: Array  # per categorical column
 
     @classmethod
     def of(cls, rows: Rows) -> Self:
         unit = np.ptp(rows.numbers, axis=0)
         origin = np.einsum("r,rc->c", rows.counts / rows.counts.sum(), rows.numbers)
-        return cls(origin, np.where(unit > 0, unit, 1), np.minimum(rows.space.levels, _MAX_SLOTS))
+        return cls(origin, np.where(unit > 0, unit, 1), np.minimum(rows.space.levels, _MAX_CELLS))
 
     def apply(self, numbers: Array, codes: Array) -> tuple[Array, Array]:
-        first_slots = np.cumsum(self.slots) - self.slots
-        slots = np.where(codes < 0, -1, np.minimum(codes, self.slots - 1) + first_slots)
+        first_cells = np.cumsum(self.cell_counts) - self.cell_counts
+        cells = np.where(codes < 0, -1, np.minimum(codes, self.cell_counts - 1) + first_cells)
         with np.errstate(over="ignore"):
             scaled = (numbers - self.origin) / self.unit
-        return np.ascontiguousarray(scaled), np.ascontiguousarray(slots, np.int32)
+        return np.ascontiguousarray(scaled), np.ascontiguousarray(cells, np.int32)
 
 
-class Problem(NamedTuple):
+class CodedTable(NamedTuple):
     """Rows, their coding, and its result."""
 
     rows: Rows  # with the weights of many-valued columns damped
@@ -43,22 +43,22 @@ class Problem(NamedTuple):
     @classmethod
     def of(cls, rows: Rows) -> Self:
         coding, shares = Coding.of(rows), rows.counts / rows.counts.sum()
-        numbers, slots = coding.apply(rows.numbers, rows.codes)
-        weights = rows.space.category_weights * [_damping(column, shares) for column in slots.T]
+        numbers, cells = coding.apply(rows.numbers, rows.codes)
+        weights = rows.space.category_weights * [_damping(column, shares) for column in cells.T]
         coded = Coded(
             numbers,
-            slots,
+            cells,
             np.array(relative_counts(rows.counts), np.float64),
             np.einsum("r,rc,rc->c", shares, numbers, numbers),
             coding.unit,
-            np.repeat(weights, coding.slots),
+            np.repeat(weights, coding.cell_counts),
         )
         damped = replace(rows, space=replace(rows.space, category_weights=weights))
         return cls(damped, coding, coded)
 
 
-def _damping(slots: Array, row_shares: Array) -> float:
+def _damping(cells: Array, row_shares: Array) -> float:
     """A column's dummies spread as the root of its levels, so thousands would drown the table."""
-    shares = np.bincount(slots, row_shares)
+    shares = np.bincount(cells, row_shares)
     spread = float(np.sqrt(shares * np.abs(1 - shares)).sum())
     return _WIDEST_COLUMN / max(_WIDEST_COLUMN, spread)

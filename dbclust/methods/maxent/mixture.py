@@ -16,7 +16,7 @@ from ...core.rows import Array, Rows
 from ...core.work import Work
 from ...udfs.coded import Coded, Costs, Moments
 from ..prototypes.search import kmeans
-from .coding import Problem
+from .coding import CodedTable
 from .partitions import cheapest, empty_moments, equal_cuts, moments_of, row_blocks
 
 _SAMPLE_ROWS = 3000
@@ -29,7 +29,9 @@ _TRIES_PAST_THE_BEST_K = 4
 _LABEL_SURCHARGE = 0.5
 
 
-class Mixture(NamedTuple):
+class Code(NamedTuple):
+    """A mixture as a way to write the rows down."""
+
     length: float  # of the sample's code, in nats, without the parameters
     costs: Costs
 
@@ -41,27 +43,27 @@ class Coder:
     rows: Rows
     sample: Coded  # the same rows
     rounding: Array  # no cluster is tighter than the grid that a column's values lie on
-    slot_shares: Array
+    cell_shares: Array
     number_powers: Array  # the user's weights act as powers of the columns' densities
-    slot_powers: Array
+    cell_powers: Array
     work: Work
 
     @classmethod
-    def of(cls, problem: Problem, random: np.random.Generator, work: Work) -> Self:
-        rows, coding, coded = problem
+    def of(cls, table: CodedTable, random: np.random.Generator, work: Work) -> Self:
+        rows, coding, coded = table
         some, space = rows.evidence_sample(_SAMPLE_ROWS, random), rows.space
-        numbers, slots = coding.apply(some.numbers, some.codes)
+        numbers, cells = coding.apply(some.numbers, some.codes)
         gaps = [np.diff(np.unique(column)) for column in numbers.T]
         steps = np.array([np.median(gap) if len(gap) else 1.0 for gap in gaps], np.float64)
         whole = moments_of(coded, np.zeros(len(rows), np.int32), 1)
         largest = np.r_[space.number_weights, space.category_weights].max()
         return cls(
             some,
-            coded._replace(numbers=numbers, slots=slots, counts=some.counts),
+            coded._replace(numbers=numbers, cells=cells, counts=some.counts),
             steps**2 / 12,
-            (whole.slot_counts[0] + 0.5) / (whole.sizes[0] + 1),
+            (whole.cell_sums[0] + 0.5) / (whole.sizes[0] + 1),
             space.number_weights / largest,
-            coded.slot_scales / largest,
+            coded.cell_scales / largest,
             work,
         )
 
@@ -72,9 +74,9 @@ class Coder:
     @property
     def cluster_parameters(self) -> float:
         """One cluster's share, means, deviations and level shares, each counted by its power."""
-        slots = self.sample.slots
+        cells = self.sample.cells
         # A column's last level is implied by the others.
-        levels = self.slot_powers[np.unique(slots)].sum() - self.slot_powers[slots[0]].sum()
+        levels = self.cell_powers[np.unique(cells)].sum() - self.cell_powers[cells[0]].sum()
         return float(1 + 2 * self.number_powers.sum() + levels)
 
     def parameter_length(self, parameters: float) -> float:
@@ -93,15 +95,15 @@ class Coder:
             widths - np.log(sizes[:, 0] / sizes.sum()),
             means,
             self.number_powers / (2 * variances),
-            -self.slot_powers * np.log((moments.slot_counts + self.slot_shares) / sizes),
+            -self.cell_powers * np.log((moments.cell_sums + self.cell_shares) / sizes),
         )
 
     def share(self, costs: Costs) -> tuple[float, Moments]:
         """The sample's code length under a mixture, and the moments of its soft clusters."""
-        k, (numbers, slots, counts, *_) = len(costs.base), self.sample
+        k, (numbers, cells, counts, *_) = len(costs.base), self.sample
         length, moments = 0.0, empty_moments(self.sample, k)
-        for at in row_blocks(numbers, slots, k, self.work):
-            block = self.sample._replace(numbers=numbers[at], slots=slots[at], counts=counts[at])
+        for at in row_blocks(numbers, cells, k, self.work):
+            block = self.sample._replace(numbers=numbers[at], cells=cells[at], counts=counts[at])
             length += udfs.pricing.share_rows(block, costs, moments, np.empty(k))
         return length, moments
 
@@ -111,7 +113,7 @@ class Coder:
         k: int,
         model: Callable[[Moments], Costs],
         tolerance: float = _EM_TOLERANCE,
-    ) -> Mixture:
+    ) -> Code:
         """Expectation-maximisation from a partition of the sample."""
         moments, previous = moments_of(self.sample, labels, k), np.inf
         for _ in range(_EM_STEPS):
@@ -120,7 +122,7 @@ class Coder:
             if abs(previous - length) < tolerance * self.size:
                 break
             previous = length
-        return Mixture(length, costs)
+        return Code(length, costs)
 
 
 def kmeans_start(
@@ -132,7 +134,7 @@ def kmeans_start(
         return equal_cuts(coded, np.arange(len(rows)), k)
 
 
-def fit_mixtures(coder: Coder, k: int, starts: int, random: np.random.Generator) -> list[Mixture]:
+def fit_mixtures(coder: Coder, k: int, starts: int, random: np.random.Generator) -> list[Code]:
     """Mixtures from independent k-means starts, shortest code first."""
     seeds = (kmeans_start(coder.rows, coder.sample, k, random, coder.work) for _ in range(starts))
     fits = coder.work.map(lambda labels: coder.refine(labels, k, coder.costs), list(seeds))
@@ -150,12 +152,12 @@ def settle_k(coder: Coder, given: int | None, random: np.random.Generator) -> tu
 
 def _shortest_k(coder: Coder, random: np.random.Generator) -> int:
     """The k, from 2 up, whose model codes rows and labels most briefly (ICL, with a surcharge)."""
-    numbers, slots, counts, *_ = coder.sample
+    numbers, cells, counts, *_ = coder.sample
     per_cluster = coder.parameter_length(coder.cluster_parameters)
     best_k, best_length = 1, np.inf
     for k in range(2, min(_MAX_AUTOMATIC_CLUSTERS, len(counts)) + 1):
         costs = fit_mixtures(coder, k, _STARTS_PER_K, random)[0].costs
-        labels, least = cheapest(numbers, slots, costs, coder.work)
+        labels, least = cheapest(numbers, cells, costs, coder.work)
         shares = np.bincount(labels, counts) / coder.size
         row_lengths = least - _LABEL_SURCHARGE * np.log(shares[labels])
         length = (counts * row_lengths).sum() + k * per_cluster

@@ -13,13 +13,13 @@ _TERMS_PER_CALL = 100_000_000  # so that a kernel returns in time to answer Ctrl
 _TERMS_PER_VISIT = 8  # the fixed cost of pricing a row in a cluster
 
 
-def pricing_terms(numbers: Array, slots: Array, k: int) -> int:
+def pricing_terms(numbers: Array, cells: Array, k: int) -> int:
     """The work of pricing one row in every cluster."""
-    return int(k * (numbers.shape[1] + slots.shape[1] + _TERMS_PER_VISIT))
+    return int(k * (numbers.shape[1] + cells.shape[1] + _TERMS_PER_VISIT))
 
 
-def row_blocks(numbers: Array, slots: Array, k: int, work: Work | None) -> Iterator[slice]:
-    size = max(1, _TERMS_PER_CALL // pricing_terms(numbers, slots, k))
+def row_blocks(numbers: Array, cells: Array, k: int, work: Work | None) -> Iterator[slice]:
+    size = max(1, _TERMS_PER_CALL // pricing_terms(numbers, cells, k))
     for start, stop in ranges(len(numbers), size):
         if work:
             work.check()
@@ -27,8 +27,8 @@ def row_blocks(numbers: Array, slots: Array, k: int, work: Work | None) -> Itera
 
 
 def empty_moments(coded: Coded, k: int) -> Moments:
-    numeric, slots = (k, len(coded.number_scales)), (k, len(coded.slot_scales))
-    return Moments(np.zeros(k), np.zeros(numeric), np.zeros(numeric), np.zeros(slots))
+    numeric, cells = (k, len(coded.number_scales)), (k, len(coded.cell_scales))
+    return Moments(np.zeros(k), np.zeros(numeric), np.zeros(numeric), np.zeros(cells))
 
 
 def moments_of(coded: Coded, labels: Array, k: int) -> Moments:
@@ -38,21 +38,21 @@ def moments_of(coded: Coded, labels: Array, k: int) -> Moments:
 
 
 def cheapest(
-    numbers: Array, slots: Array, costs: Costs, work: Work | None = None
+    numbers: Array, cells: Array, costs: Costs, work: Work | None = None
 ) -> tuple[Array, Array]:
     """Each row's cheapest cluster, and its cost there."""
     k = len(costs.base)
     labels, least = np.empty(len(numbers), np.int32), np.empty(len(numbers))
-    for block in row_blocks(numbers, slots, k, work):
+    for block in row_blocks(numbers, cells, k, work):
         udfs.pricing.cheapest_clusters(
-            numbers[block], slots[block], costs, labels[block], least[block], np.empty(k)
+            numbers[block], cells[block], costs, labels[block], least[block], np.empty(k)
         )
     return labels, least
 
 
 def partition(coded: Coded, costs: Costs, work: Work) -> Array:
     """The rows' cheapest clusters, with none left empty."""
-    return _filled(cheapest(coded.numbers, coded.slots, costs, work)[0], len(costs.base))
+    return _filled(cheapest(coded.numbers, coded.cells, costs, work)[0], len(costs.base))
 
 
 def equal_cuts(coded: Coded, key: Array, k: int) -> Array:

@@ -7,13 +7,13 @@ from ...core.rows import Array, Space
 from ...core.work import Work
 from ...udfs.coded import Costs
 from ..method import Arrays, Assigner, Assignment
-from .coding import Coding, Problem
+from .coding import CodedTable, Coding
 from .partitions import cheapest
 
 
-def rule_arrays(problem: Problem, costs: Costs, labels: Array, work: Work) -> Arrays:
-    rows, coding, coded = problem
-    is_exception = cheapest(coded.numbers, coded.slots, costs, work)[0] != labels
+def rule_arrays(table: CodedTable, costs: Costs, labels: Array, work: Work) -> Arrays:
+    rows, coding, coded = table
+    is_exception = cheapest(coded.numbers, coded.cells, costs, work)[0] != labels
     exceptions = {
         "exception_numbers": rows.numbers[is_exception],
         "exception_codes": rows.codes[is_exception],

@@ -14,17 +14,17 @@ _NO_SUMS = np.zeros((0, 0))
 
 class Prototypes(NamedTuple):
     means: Array  # [vector, column, lane]; lanes beyond k cost infinitely much
-    table: Array  # [vector, slot, lane]
+    table: Array  # [vector, cell, lane]
 
 
-def slot_edges(space: Space) -> Array:
+def cell_edges(space: Space) -> Array:
     return np.asarray(np.r_[0, np.cumsum(space.levels + 1)], np.int64)
 
 
 @dataclass(frozen=True)
 class Problem:
     numbers: Array  # float32, less the origin
-    slots: Array
+    cells: Array
     counts: Array
     origin: Array
     edges: Array
@@ -37,21 +37,21 @@ class Problem:
         """By default the problem of k-means, on dummy-coded categories."""
         origin = udfs.strips.central_values(rows.numbers) if origin is None else origin
         numbers = udfs.strips.to_points(rows.numbers, rows.codes, origin).numbers
-        edges = slot_edges(rows.space)
-        slots = (rows.codes + (edges[:-1] + 1).astype(np.int32)).view(np.uint32)
+        edges = cell_edges(rows.space)
+        cells = (rows.codes + (edges[:-1] + 1).astype(np.int32)).view(np.uint32)
         weights = rows.space.category_weights**2 if weights is None else weights
-        return cls(numbers, slots, rows.counts, origin, edges, weights)
+        return cls(numbers, cells, rows.counts, origin, edges, weights)
 
     @classmethod
     def of_points(cls, points: Array, counts: Array) -> Self:
         """The problem of k-means on numbers that are centred already."""
-        no_slots, origin = np.empty((len(points), 0), np.uint32), np.zeros(points.shape[1])
+        no_cells, origin = np.empty((len(points), 0), np.uint32), np.zeros(points.shape[1])
         numbers = np.ascontiguousarray(points, np.float32)
-        return cls(numbers, no_slots, counts, origin, np.zeros(1, np.int64), np.empty(0))
+        return cls(numbers, no_cells, counts, origin, np.zeros(1, np.int64), np.empty(0))
 
     @cached_property
     def seeding_rows(self) -> "udfs.seeding.Candidates":
-        points = udfs.strips.Points(self.numbers, self.slots.view(np.int32))
+        points = udfs.strips.Points(self.numbers, self.cells.view(np.int32))
         # Two dummies differ where a category does.
         strips = udfs.strips.to_strips(points, self.weights * (1 if self.use_modes else 2))
         counts = udfs.strips.to_lanes((self.counts / self.counts.max()).astype(np.float32), 0)
@@ -62,7 +62,7 @@ class Problem:
 
     def take(self, rows: Array | slice) -> Self:
         return replace(
-            self, numbers=self.numbers[rows], slots=self.slots[rows], counts=self.counts[rows]
+            self, numbers=self.numbers[rows], cells=self.cells[rows], counts=self.counts[rows]
         )
 
     def new_sums(self, k: int) -> Array:
@@ -72,7 +72,7 @@ class Problem:
         """Clusters of one row each."""
         sums, numeric = self.new_sums(len(rows)), self.numbers.shape[1]
         sums[:, 0], sums[:, 1 : 1 + numeric] = 1, self.numbers[rows]
-        sums[np.arange(len(rows))[:, None], 1 + numeric + self.slots[rows]] = 1
+        sums[np.arange(len(rows))[:, None], 1 + numeric + self.cells[rows]] = 1
         return sums
 
     def prototypes(self, sums: Array) -> Prototypes:
@@ -95,7 +95,7 @@ class Problem:
         sums: Array = _NO_SUMS,
         costs: Array | None = None,
     ) -> tuple[float, int]:
-        rows, lanes = (self.numbers, self.slots, self.counts), udfs.lanes.WIDTH
+        rows, lanes = (self.numbers, self.cells, self.counts), udfs.lanes.WIDTH
         means, table = prototypes
         if costs is None:
             costs = np.empty((1, len(means), lanes), np.float32)
@@ -103,7 +103,7 @@ class Problem:
             return udfs.prototypes.sweep(*rows, means, table, labels, costs, sums)
         recent = udfs.lanes.aligned_zeros((len(means), sums.shape[1], lanes), np.float32)
         unit = self.counts.max()  # weights in any unit must fit single precision
-        rows = self.numbers, self.slots, self.counts / unit
+        rows = self.numbers, self.cells, self.counts / unit
         cost = udfs.prototypes.fuzzy_sweep(
             *rows, means, table, self.fuzziness, labels, costs[0], recent, sums
         )

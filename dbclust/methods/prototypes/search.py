@@ -110,7 +110,7 @@ def lloyd(problem: Problem, seeds: Array, steps: int) -> tuple[float, Array]:
     costs = np.empty((1, len(prototypes.means), udfs.lanes.WIDTH), np.float32)
     cost = udfs.prototypes.iterate(
         problem.numbers,
-        problem.slots,
+        problem.cells,
         problem.counts,
         problem.edges,
         problem.weights,

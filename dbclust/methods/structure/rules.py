@@ -17,7 +17,6 @@ from .shapes import Summary
 Rule = Callable[[Array, Array], tuple[Array, Array]]
 
 GRADES = 21  # of a summary point's confidence, from 0 to 1
-_RECODING = ("numeric", "knot_counts", "knots", "heights", "piles", "categorical", "cell_counts")
 _ROWS_PER_BLOCK = 4096
 
 
@@ -55,13 +54,11 @@ def stored_rule(arrays: Arrays, space: Space) -> Rule:
 
 
 def stored_recoding(arrays: Arrays) -> "udfs.recoding.Recoding":
-    recoding = udfs.recoding.Recoding(*(arrays[name] for name in _RECODING))
-    masses = recoding.point_masses  # format 1 has one a column
-    return recoding._replace(point_masses=masses[:, None] if masses.ndim == 1 else masses)
+    return udfs.recoding.Recoding(*(arrays[name] for name in udfs.recoding.Recoding._fields))
 
 
 def recoding_arrays(columns: Columns) -> Arrays:
-    return dict(zip(_RECODING, columns.recoding, strict=True))
+    return columns.recoding._asdict()
 
 
 def _by_mixture(arrays: Arrays) -> Rule:
