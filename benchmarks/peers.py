@@ -6,20 +6,20 @@ import pyarrow as pa
 _BLOCK = 512
 
 
-def _features(con):
-    """Through pandas, as users do it: min-max scaled numbers, and one-hot categories."""
+def _features(con, scales):
+    """Through pandas, as users do it. Numbers are min-max scaled only if they must be."""
     import pandas as pd
 
     frame = con.sql("SELECT rowid AS row_key, * FROM t").df()
     keys = frame.pop("row_key").to_numpy()
-    numeric = list(frame.select_dtypes("number"))
-    numbers = frame[numeric].astype(np.float32)
-    numbers = ((numbers - numbers.min()) / (numbers.max() - numbers.min())).fillna(0)
-    categories = frame.drop(columns=numeric)
+    categories = frame.select_dtypes(exclude="number")
+    numbers = frame.drop(columns=list(categories)).to_numpy(np.float32)
+    if scales or categories.shape[1]:
+        numbers = np.nan_to_num((numbers - numbers.min(axis=0)) / np.ptp(numbers, axis=0))
     if not categories.shape[1]:
-        return keys, numbers.to_numpy()
+        return keys, numbers
     dummies = pd.get_dummies(categories, columns=list(categories), dtype=np.float32)
-    return keys, np.hstack([numbers.to_numpy(), dummies.to_numpy()])
+    return keys, np.hstack([numbers, dummies.to_numpy()])
 
 
 def _write_back(con, keys, labels):
@@ -31,9 +31,9 @@ def _write_back(con, keys, labels):
     con.unregister("peer_labels")
 
 
-def _with_table_work(cluster):
+def _with_table_work(cluster, scales=False):
     def run(con, k):
-        keys, features = _features(con)
+        keys, features = _features(con, scales)
         _write_back(con, keys, cluster(features, k))
 
     return run
@@ -95,7 +95,7 @@ def _lumbermark(points, k):
 
 
 PEERS = {
-    "blocked NumPy": _with_table_work(_blocked_density_peaks),
+    "blocked NumPy": _with_table_work(_blocked_density_peaks, scales=True),
     "FAISS": _with_table_work(_faiss),
     "Lumbermark": _with_table_work(_lumbermark),
 }
