@@ -9,10 +9,10 @@ from . import tables
 from .reporting import header, row
 
 CASES = {
-    "100,000 mixed rows, exact": (lambda con: tables.load_mixed(con, 100_000), {}),
+    "100,000 mixed rows, exact": (lambda con: tables.load_mixed(con, 100_000), {"robust": False}),
     "1M rows in 2-D, exact": (
         lambda con: tables.load_blobs(con, 1_000_000, 2),
-        {"kernel": "cutoff", "p": 0.02, "sample": 0},
+        {"kernel": "cutoff", "p": 0.02, "sample": 0, "robust": False},
     ),
     "5M mixed rows, sampled": (lambda con: tables.load_mixed(con, 5_000_000), {"k": 5}),
 }
