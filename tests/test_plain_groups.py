@@ -131,3 +131,20 @@ def test_missing_vectors_are_no_cluster_of_their_own(fit):
     columns = {f"x{at}": 5 * ((truth + at) % 3) + random.normal(size=900) for at in range(2)}
     columns["vector"] = [each if at % 8 else None for at, each in enumerate(vectors)]
     assert ari(truth, fit(columns).labels) > 0.97
+
+
+def segments_whose_spread_grows_with_spend(seed, rows):
+    random = np.random.default_rng(seed)
+    truth = random.choice(3, rows, p=[1 / 2, 1 / 3, 1 / 6])
+    return truth, {
+        "age": np.array([24, 41, 63])[truth] + random.triangular(-12, 0, 12, rows).round(),
+        "spend": np.array([35, 240, 110])[truth] * random.triangular(0.6, 1, 1.4, rows),
+        "plan": np.array(["Free", "Business", "Family"])[truth],
+        "newsletter": random.random(rows) < 0.5,
+    }
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_loose_group_is_not_sliced(fit, seed):
+    truth, columns = segments_whose_spread_grows_with_spend(seed, 6000)
+    assert ari(truth, fit(columns).labels) > 0.99

@@ -22,6 +22,7 @@ _GROWTH = 1.5  # of k, while ever more distinct groups turn up
 _THRIFT = 0.25  # a mixture's worth is divided by k to this power
 _HANDFUL = (5, 4, 6, 3)  # in order of preference
 _GAP = 0.5  # deeper than a valley need be, since chance gets many tries at one
+_DIP = 0.9  # a valley shallower than this is chance
 _FAR = 3.0  # times the next longest link
 _NEARLY = 0.9  # of another mixture's gain
 _FEW = 3
@@ -204,6 +205,9 @@ def _far_apart(points: Array) -> int:
 
 def _most_telling(natural: list[Mixture]) -> Mixture:
     """Distinct clusters, if they gain nearly as much: chance alone pays a little for a split."""
+    # With one covariance for all, slices of a loose group pay too, though they part nothing new.
+    most_distinct = max((each.k for each in natural if each.is_distinct), default=0)
+    natural = [each for each in natural if each.is_distinct or _parts(each, _DIP) > most_distinct]
     best = max(natural, key=_thrifty_worth)
     nearly = (each for each in natural if each.gain >= _NEARLY * best.gain and each.is_distinct)
     return max(nearly, key=_thrifty_worth, default=best)
@@ -223,10 +227,15 @@ def _thrifty_worth(found: Mixture) -> float:
 
 def _has_gap(found: Mixture) -> bool:
     """Whether deep valleys part some clusters from all the others."""
-    is_joined = (found.valleys >= _GAP) | np.eye(found.k, dtype=bool)
+    return _parts(found, _GAP) > 1
+
+
+def _parts(found: Mixture, depth: float) -> int:
+    """How many groups remain when clusters with no such valley between them are joined."""
+    is_joined = (found.valleys >= depth) | np.eye(found.k, dtype=bool)
     parts = np.arange(found.k)
     while not np.array_equal(
         joined := roots(np.where(is_joined, parts, found.k).min(axis=1)), parts
     ):
         parts = joined
-    return bool(parts.any())
+    return len(np.unique(parts))
